@@ -1,0 +1,22 @@
+package picture
+
+// Box is an upright rectangle: left, top, right and bottom, as fractions of
+// the picture's width and height from its top left corner.
+type Box [4]float64
+
+// Area returns the share of the picture that b covers.
+func (b Box) Area() float64 { return max(b[2]-b[0], 0) * max(b[3]-b[1], 0) }
+
+// Intersect returns the part that b and other share. Its Area is 0 if they are apart.
+func (b Box) Intersect(other Box) Box {
+	return Box{max(b[0], other[0]), max(b[1], other[1]), min(b[2], other[2]), min(b[3], other[3])}
+}
+
+// IoU returns the area that b and other share over the area that they cover together.
+func (b Box) IoU(other Box) float64 {
+	shared := b.Intersect(other).Area()
+	if shared == 0 {
+		return 0
+	}
+	return shared / (b.Area() + other.Area() - shared)
+}

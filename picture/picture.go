@@ -1,0 +1,26 @@
+// Package picture holds what the stages that see have in common: the camera's
+// pictures, maps of evidence over them, and boxes in them.
+package picture
+
+import "image"
+
+// Every source scales its pictures to this size, whatever their shape.
+const (
+	Width  = 320
+	Height = 180
+)
+
+// Picture is one camera frame. Whoever receives one may keep it, and nobody writes to it again.
+type Picture struct {
+	// T is the moment of capture, in seconds on the sound's clock.
+	T float64
+	// Aspect is the width over the height of the camera's own frame, before scaling.
+	Aspect float64
+	// Image is Width by Height, with 4:2:0 chroma and no padding.
+	Image *image.YCbCr
+}
+
+// New returns a picture with its planes allocated.
+func New(t, aspect float64) *Picture {
+	return &Picture{T: t, Aspect: aspect, Image: image.NewYCbCr(image.Rect(0, 0, Width, Height), image.YCbCrSubsampleRatio420)}
+}
