@@ -1,0 +1,152 @@
+package camera
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r2"
+	"gonum.org/v1/gonum/spatial/r3"
+)
+
+const (
+	// minLandmarks gives eight equations for the pose's six unknowns and the focal length.
+	minLandmarks = 4
+	// minBreadth is how far landmarks must stand off their longest line, as a
+	// share of its length. Below it a click's error swings the camera round that line.
+	minBreadth = 0.05
+	// maxResidual, in picture widths, is beyond careless clicks and the
+	// distortion of a wide lens: it takes a mistyped or swapped landmark.
+	maxResidual = 0.04
+	// minFOV and maxFOV, in degrees, bound what a pinhole describes, and catch radians.
+	minFOV, maxFOV = 5, 170
+)
+
+// commonAspects are the shapes of picture tried while the camera's own is unknown.
+var commonAspects = []float64{16.0 / 9, 4.0 / 3, 1, 9.0 / 16, 21.0 / 9}
+
+// Landmark is a point of the room and where the picture shows it.
+type Landmark struct {
+	Position r3.Vec
+	Image    r2.Vec
+}
+
+// Calibration is what is known of a camera before its first picture gives the aspect ratio.
+type Calibration struct {
+	landmarks []Landmark
+	stated    Model // used when there are no landmarks
+}
+
+// FromPose returns the calibration of a level camera at position that has
+// lookAt in the middle of its picture, with a horizontal field of view of fov degrees.
+func FromPose(position, lookAt r3.Vec, fov float64) (*Calibration, error) {
+	if !(fov >= minFOV && fov <= maxFOV) {
+		return nil, fmt.Errorf("fov is %g; give the horizontal field of view in degrees, from %d to %d", fov, minFOV, maxFOV)
+	}
+	forward := r3.Sub(lookAt, position)
+	if distance := r3.Norm(forward); !(distance >= nearest) || math.IsInf(distance, 0) {
+		return nil, errors.New("look_at gives no direction from position; give the point of the room that is in the middle of the picture")
+	}
+	model := facing(forward, 0.5/math.Tan(fov*math.Pi/360))
+	model.Position = position
+	return &Calibration{stated: model}, nil
+}
+
+// FromLandmarks returns the calibration that four or more landmarks imply.
+// They may all lie on the floor, but not in a line.
+func FromLandmarks(landmarks []Landmark) (*Calibration, error) {
+	if err := checkLayout(landmarks); err != nil {
+		return nil, err
+	}
+	c := &Calibration{landmarks: slices.Clone(landmarks)}
+	best := c.Model(commonAspects[0])
+	for _, aspect := range commonAspects[1:] {
+		if model := c.Model(aspect); c.Residual(model) < c.Residual(best) {
+			best = model
+		}
+	}
+	if residual := c.Residual(best); !(residual <= maxResidual) {
+		misses := c.Misses(best)
+		return nil, fmt.Errorf("no camera sees these landmarks where they are marked: the best misses by %.0f%% of the picture's width, most at landmark %d; check that each position and image belong together",
+			100*residual, slices.Index(misses, slices.Max(misses))+1)
+	}
+	if best.Position.Z < 0 {
+		return nil, errors.New("these landmarks put the camera under the floor, so they are mirrored; check that y is a quarter turn counter-clockwise from x, seen from above, and that image points count from the top left")
+	}
+	return c, nil
+}
+
+// Model returns the camera for pictures of the given width over height. With
+// landmarks it takes some milliseconds, so keep the result.
+func (c *Calibration) Model(aspect float64) Model {
+	if c.landmarks != nil {
+		return fit(c.landmarks, aspect)
+	}
+	model := c.stated
+	model.Aspect = aspect
+	return model
+}
+
+// Misses returns how far from its mark m puts each landmark, in picture widths.
+func (c *Calibration) Misses(m Model) []float64 {
+	misses := make([]float64, len(c.landmarks))
+	for i, landmark := range c.landmarks {
+		misses[i] = r2.Norm(miss(m, landmark))
+	}
+	return misses
+}
+
+// Residual returns the root mean square of Misses, or 0 for a stated pose.
+func (c *Calibration) Residual(m Model) float64 {
+	sum := 0.0
+	for _, miss := range c.Misses(m) {
+		sum += miss * miss / float64(len(c.landmarks))
+	}
+	return math.Sqrt(sum)
+}
+
+// checkLayout refuses landmarks that cannot fix a camera, wherever it is.
+func checkLayout(landmarks []Landmark) error {
+	if len(landmarks) < minLandmarks {
+		return fmt.Errorf("%d landmarks are too few; give %d or more, spread over the floor", len(landmarks), minLandmarks)
+	}
+	var room, image []r3.Vec
+	for i, landmark := range landmarks {
+		if at := landmark.Image; !(at.X >= 0 && at.X <= 1 && at.Y >= 0 && at.Y <= 1) {
+			return fmt.Errorf("landmark %d has image [%g, %g]; give fractions from 0 to 1 of the picture's width and height, not pixels", i+1, at.X, at.Y)
+		}
+		if first := slices.Index(room, landmark.Position); first >= 0 {
+			return fmt.Errorf("landmarks %d and %d have the same position; give each a point of its own", first+1, i+1)
+		}
+		room = append(room, landmark.Position)
+		image = append(image, r3.Vec{X: landmark.Image.X, Y: landmark.Image.Y})
+	}
+	if inLine(room) {
+		return errors.New("the landmarks lie in a line, which leaves the camera free to turn round it; add two well to one side, such as the corners of a rectangle on the floor")
+	}
+	if inLine(image) {
+		return errors.New("the landmarks lie in a line in the picture; add some nearer the camera or at another height")
+	}
+	for i := range room {
+		if inLine(slices.Delete(slices.Clone(room), i, i+1)) {
+			return fmt.Errorf("all but landmark %d lie in a line, which does not fix the camera; add another well to one side of that line", i+1)
+		}
+	}
+	return nil
+}
+
+// inLine reports whether all points lie close to the line through the two farthest apart.
+func inLine(points []r3.Vec) bool {
+	var from, line r3.Vec
+	for i, a := range points {
+		for _, b := range points[:i] {
+			if span := r3.Sub(b, a); r3.Norm2(span) > r3.Norm2(line) {
+				from, line = a, span
+			}
+		}
+	}
+	return !slices.ContainsFunc(points, func(p r3.Vec) bool {
+		return r3.Norm(r3.Cross(r3.Sub(p, from), line)) > minBreadth*r3.Norm2(line)
+	})
+}
