@@ -20,3 +20,8 @@ func (b Box) IoU(other Box) float64 {
 	}
 	return shared / (b.Area() + other.Area() - shared)
 }
+
+// Union returns the smallest box that holds b and other.
+func (b Box) Union(other Box) Box {
+	return Box{min(b[0], other[0]), min(b[1], other[1]), max(b[2], other[2]), max(b[3], other[3])}
+}
