@@ -1,0 +1,111 @@
+// Package fusion makes one decision from what was heard and seen, and turns
+// the decisions into frames, zones and turns. The sub-package camera projects
+// the room into the picture, and framing finds the talker's box there.
+package fusion
+
+import (
+	"math"
+	"strconv"
+
+	"talkerd/picture"
+)
+
+// Evidence is what the stages found in one frame.
+type Evidence struct {
+	// Speaking says that a talker of the room spoke within the last hangover, and Quiet how many seconds ago.
+	Speaking bool
+	Quiet    float64
+	// Crosstalk says that a second talker of the room speaks too, and FarEnd that the room's loudspeakers do.
+	Crosstalk, FarEnd bool
+	// Speaker is the diarizer's number for the talker, from 1, or 0 while it has none.
+	Speaker int
+	// Merges are the speakers who proved in this frame to be one person.
+	Merges []Merger
+	Place  Place
+	// Sigma is the uncertainty of Place.Point, in metres.
+	Sigma      float64
+	Box        picture.Box
+	Confidence float64
+	Cues       Cues
+}
+
+// Merger says that the speaker From is the speaker Into.
+type Merger struct{ From, Into int }
+
+// Decider turns the evidence of each frame into frames, events and the state.
+type Decider struct {
+	prefix string
+	zones  Zones
+	turns  turns
+	talk   recentTalk
+	// number and name are those of the latest speaker, kept so that a turn formats its id once.
+	number int
+	name   string
+}
+
+// NewDecider returns a Decider whose speaker and turn ids start with prefix.
+func NewDecider(prefix string, zones Zones, settings TurnSettings) *Decider {
+	return &Decider{prefix: prefix, zones: zones, turns: turns{prefix: prefix, zones: zones, settings: settings}}
+}
+
+// SpeakerID returns the published id of the diarizer's speaker.
+func (d *Decider) SpeakerID(number int) string {
+	if number != d.number {
+		d.number, d.name = number, ""
+		if number != 0 {
+			d.name = d.prefix + "-" + strconv.Itoa(number)
+		}
+	}
+	return d.name
+}
+
+// Decide returns the frame that ends at media time t, and the events that it causes.
+func (d *Decider) Decide(t float64, evidence Evidence) (Frame, []Event) {
+	frame := d.frame(t, evidence)
+	var events []Event
+	for _, merger := range evidence.Merges {
+		from, into := d.SpeakerID(merger.From), d.SpeakerID(merger.Into)
+		d.talk.rename(from, into)
+		events = d.turns.merge(events, t, from, into)
+	}
+	d.talk.add(frame.Speaker)
+	return frame, d.turns.step(events, frame, evidence)
+}
+
+// Interrupt ends the open turn at media time t, and returns the event that says so, if any.
+func (d *Decider) Interrupt(t float64) []Event { return d.turns.interrupt(t) }
+
+// State returns the state after the latest frame.
+func (d *Decider) State() State { return d.turns.state() }
+
+// Shares returns each speaker's part in the recent talk, the dominant speaker first.
+func (d *Decider) Shares() []Share { return d.talk.shares() }
+
+func (d *Decider) frame(t float64, evidence Evidence) Frame {
+	if !evidence.Speaking {
+		return Frame{T: t}
+	}
+	frame := Frame{
+		T: t, Speaking: true, Speaker: d.SpeakerID(evidence.Speaker), Zone: d.zones.At(evidence.Place),
+		Confidence: max(round(evidence.Confidence, 2), 0.01), Evidence: evidence.Cues,
+	}
+	if place := evidence.Place; place.Located {
+		frame.X, frame.Y = Measured(round(place.Point.X, 3)), Measured(round(place.Point.Y, 3))
+		frame.Sigma = Measured(round(evidence.Sigma, 3))
+	}
+	if azimuth := evidence.Place.Azimuth; azimuth.Known {
+		frame.Azimuth = Measured(math.Mod(round(azimuth.Value, 1), 360))
+	}
+	if evidence.Box.Area() > 0 {
+		for i, edge := range evidence.Box {
+			frame.Box[i] = round(edge, 3)
+		}
+	}
+	return frame
+}
+
+// round keeps that many decimals, and gives no negative zero.
+func round(value float64, decimals int) float64 {
+	scale := math.Pow10(decimals)
+	return math.Round(value*scale)/scale + 0
+}

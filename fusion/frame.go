@@ -1,0 +1,49 @@
+package fusion
+
+import (
+	"encoding/json"
+
+	"talkerd/picture"
+)
+
+// FramePeriod is the time from one frame to the next, in seconds.
+const FramePeriod = 0.1
+
+// Frame is what is believed at one moment, from input up to that moment only.
+type Frame struct {
+	// T is media time, in seconds.
+	T float64 `json:"t"`
+	// Speaking bridges the pauses between words. The other fields are set only while it holds.
+	Speaking bool `json:"speaking"`
+	// Speaker is an anonymous id that stays with a person.
+	Speaker string `json:"speaker,omitempty"`
+	// X and Y are the talker's place on the floor and Sigma its uncertainty, in metres.
+	X     Measure `json:"x,omitzero"`
+	Y     Measure `json:"y,omitzero"`
+	Sigma Measure `json:"sigma,omitzero"`
+	// Azimuth is the talker's bearing from the microphones' centroid, in degrees.
+	Azimuth Measure `json:"azimuth,omitzero"`
+	// Box frames the talker's visible body.
+	Box        picture.Box `json:"box,omitzero"`
+	Zone       string      `json:"zone,omitempty"`
+	Confidence float64     `json:"confidence,omitempty"`
+	Evidence   Cues        `json:"evidence,omitempty"`
+}
+
+// Measure is a number that the sensors may not be able to give. In JSON it is the number, or is left out.
+type Measure struct {
+	Value float64
+	Known bool
+}
+
+// Measured returns a Measure that is known.
+func Measured(value float64) Measure { return Measure{Value: value, Known: true} }
+
+// MarshalJSON implements json.Marshaler.
+func (m Measure) MarshalJSON() ([]byte, error) { return json.Marshal(m.Value) }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (m *Measure) UnmarshalJSON(data []byte) error {
+	m.Known = string(data) != "null"
+	return json.Unmarshal(data, &m.Value)
+}

@@ -1,0 +1,91 @@
+package fusion
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"talkerd/floor"
+)
+
+const (
+	// edgeMetres and edgeDegrees are how far a talker must go past the edge of a
+	// zone to leave it: more than a seated person sways or a track wanders.
+	edgeMetres  = 0.2
+	edgeDegrees = 6.0
+)
+
+// Zone is a named part of the room: a region of the floor, or else a sector round the array.
+type Zone struct {
+	Name string
+	Area floor.Polygon
+	// Azimuth is the sector when there is no Area: counter-clockwise from the first angle to the second, in degrees.
+	Azimuth [2]float64
+	// Ignore says that speech from here is not reported.
+	Ignore bool
+}
+
+// Place is as much as is known of where a talker is.
+type Place struct {
+	Point   r2.Vec
+	Located bool
+	Azimuth Measure
+}
+
+// outside returns how far place lies outside z, in widths of its edge. It is
+// negative inside, and infinite if place says nothing of z.
+func (z Zone) outside(place Place) float64 {
+	switch {
+	case z.Area != nil && place.Located:
+		return z.Area.Distance(place.Point) / edgeMetres
+	case z.Area == nil && place.Azimuth.Known:
+		width := z.Azimuth[1] - z.Azimuth[0]
+		if width < 0 {
+			width += 360
+		}
+		return (math.Abs(floor.Turn(z.Azimuth[0]+width/2, place.Azimuth.Value)) - width/2) / edgeDegrees
+	default:
+		return math.Inf(1)
+	}
+}
+
+// Zones are a room's zones. Where they overlap an ignore zone wins, then the first listed.
+type Zones []Zone
+
+// Ignores reports whether place lies in an ignore zone.
+func (zones Zones) Ignores(place Place) bool {
+	for _, z := range zones {
+		if z.Ignore && z.outside(place) <= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// At returns the name of the zone that holds place, or "" for none.
+func (zones Zones) At(place Place) string {
+	for _, z := range zones {
+		if !z.Ignore && z.outside(place) <= 0 {
+			return z.Name
+		}
+	}
+	return ""
+}
+
+// Keep is At for a talker who was in the zone named held, or in none: they stay
+// there until they are clearly elsewhere, so that sitting on an edge changes nothing.
+func (zones Zones) Keep(held string, place Place) string {
+	for _, z := range zones {
+		switch distance := z.outside(place); {
+		case z.Ignore:
+		case z.Name == held && distance <= 1:
+			return held
+		case distance <= -1:
+			return z.Name
+		}
+	}
+	if held == "" {
+		return ""
+	}
+	return zones.At(place)
+}
