@@ -1,0 +1,109 @@
+// Package child runs the helper processes that sound and pictures are read
+// from: the decoders, and the capture of a sound card.
+package child
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// pipeBytes lets a decoder work a second or two ahead of its reader. It is the
+// most that Linux grants by default.
+const pipeBytes = 1 << 20
+
+// maxLine bounds what is kept of one line of a child's standard error.
+const maxLine = 500
+
+// Process is a running child. Reading it reads its standard output.
+type Process struct {
+	io.Reader
+
+	cmd    *exec.Cmd
+	stdout *os.File
+	stderr *lines
+	wait   func() error
+}
+
+// Command prepares a child that is killed when ctx ends or this process dies.
+// It has a process group of its own, so that Ctrl-C reaches the parent alone.
+func Command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true}
+	return cmd
+}
+
+// Start starts cmd, with its standard error going to the debug log. The caller
+// must Close the process.
+func Start(cmd *exec.Cmd, log *slog.Logger) (*Process, error) {
+	stdout, theirs, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	_, _ = unix.FcntlInt(theirs.Fd(), unix.F_SETPIPE_SZ, pipeBytes) // A smaller pipe is only slower.
+
+	p := &Process{Reader: stdout, cmd: cmd, stdout: stdout, stderr: &lines{log: log}, wait: sync.OnceValue(cmd.Wait)}
+	cmd.Stdout, cmd.Stderr = theirs, p.stderr
+	if err := cmd.Start(); err != nil {
+		stdout.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// Explain turns an error from reading the child's output into the reason for
+// it. If the output has ended, that is io.EOF when the child succeeded, and
+// otherwise the last thing it said.
+func (p *Process) Explain(readErr error) error {
+	if !errors.Is(readErr, io.EOF) && !errors.Is(readErr, io.ErrUnexpectedEOF) {
+		return readErr
+	}
+	err := p.wait()
+	switch {
+	case err == nil:
+		return io.EOF
+	case p.cmd.ProcessState.Exited() && p.stderr.last != "":
+		return errors.New(p.stderr.last)
+	default:
+		return fmt.Errorf("the helper process ended: %w", err)
+	}
+}
+
+// Close kills the child if it still runs, and returns once it is gone.
+func (p *Process) Close() {
+	_ = p.cmd.Process.Kill()
+	_ = p.wait()
+	p.stdout.Close()
+}
+
+// lines logs what is written to it line by line, and remembers the last.
+type lines struct {
+	log     *slog.Logger
+	partial []byte
+	last    string
+}
+
+func (l *lines) Write(p []byte) (int, error) {
+	for piece := range bytes.Lines(p) {
+		l.partial = append(l.partial, piece[:min(len(piece), maxLine-len(l.partial))]...)
+		if piece[len(piece)-1] != '\n' {
+			break
+		}
+		if line := string(bytes.TrimSpace(l.partial)); line != "" {
+			l.last = line
+			l.log.Debug("helper process", "said", line)
+		}
+		l.partial = l.partial[:0]
+	}
+	return len(p), nil
+}

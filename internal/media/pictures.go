@@ -1,0 +1,138 @@
+package media
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/exec"
+	"strings"
+
+	"talkerd/internal/child"
+	"talkerd/picture"
+)
+
+// Pictures is a running decoder of video. ffmpeg writes the pictures to its
+// output as YUV4MPEG, and the timestamp of each to descriptor 3 just before it.
+type Pictures struct {
+	process   *child.Process
+	frames    *bufio.Reader
+	stampPipe *os.File
+	stamps    *bufio.Reader
+	aspect    float64 // 0 until the stream's header is read
+}
+
+// OpenPictures decodes the file's first video stream, upright. It gives one
+// picture for each block of sound, if there is one, with T in media time.
+func (f *File) OpenPictures(ctx context.Context, log *slog.Logger) (*Pictures, error) {
+	if !f.HasVideo {
+		return nil, fmt.Errorf("%s has no video; give a recording with moving pictures", f.Path)
+	}
+	return openPictures(ffmpeg(ctx, f.input(), pictureOutput(f.fromOrigin())...), log)
+}
+
+// pictureOutput is ffmpeg's arguments for keeping the first picture of each
+// tenth of a second, after retiming it by an expression. Pictures are dropped
+// before they are scaled, and scaled to the full range that image.YCbCr has.
+func pictureOutput(retime string) []string {
+	filters := []string{
+		"settb=1/1000000",
+		"setpts=" + retime,
+		"select='not(eq(ceil(pts/100000),ceil(prev_selected_pts/100000)))'",
+		"setsar=sar:max=1000", // Pixels of unknown shape are square.
+		fmt.Sprintf("scale=%d:%d:flags=area:out_range=full", picture.Width, picture.Height),
+		"format=yuv420p",
+		"metadata=mode=add:key=k:value=1",
+		`metadata=mode=print:key=k:direct=1:file='pipe\:3'`,
+	}
+	return []string{
+		"-map", "0:V:0", "-vf", strings.Join(filters, ","), "-vsync", "passthrough", "-enc_time_base", "1:1000",
+		"-flush_packets", "1", "-f", "yuv4mpegpipe",
+	}
+}
+
+func openPictures(cmd *exec.Cmd, log *slog.Logger) (*Pictures, error) {
+	stamps, theirs, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	cmd.ExtraFiles = []*os.File{theirs}
+	process, err := start(cmd, log)
+	if err != nil {
+		stamps.Close()
+		return nil, err
+	}
+	// The buffer serves the text lines only: the planes bypass it.
+	frames := bufio.NewReaderSize(process, 16)
+	return &Pictures{process: process, frames: frames, stampPipe: stamps, stamps: bufio.NewReader(stamps)}, nil
+}
+
+// Read returns the next picture, or io.EOF after the last.
+func (p *Pictures) Read() (*picture.Picture, error) {
+	pic, err := p.read()
+	if err != nil {
+		return nil, p.process.Explain(err)
+	}
+	return pic, nil
+}
+
+func (p *Pictures) read() (*picture.Picture, error) {
+	if p.aspect == 0 {
+		if err := p.readHeader(); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := p.frames.Discard(len("FRAME\n")); err != nil {
+		return nil, err
+	}
+	pic := picture.New(0, p.aspect)
+	for _, plane := range [][]byte{pic.Image.Y, pic.Image.Cb, pic.Image.Cr} {
+		if _, err := io.ReadFull(p.frames, plane); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	pic.T, err = p.readStamp()
+	return pic, err
+}
+
+// readHeader learns the source's aspect from the shape of the scaled pixels.
+func (p *Pictures) readHeader() error {
+	line, err := p.frames.ReadString('\n')
+	if err != nil {
+		return err
+	}
+	var wide, high float64
+	_, shape, _ := strings.Cut(line, " A")
+	if _, err := fmt.Sscanf(shape, "%f:%f", &wide, &high); err != nil || wide <= 0 || high <= 0 {
+		return fmt.Errorf("ffmpeg gave no pixel shape in %q", line)
+	}
+	p.aspect = picture.Width * wide / (picture.Height * high)
+	return nil
+}
+
+// readStamp returns the next timestamp, in seconds.
+func (p *Pictures) readStamp() (float64, error) {
+	for {
+		line, err := p.stamps.ReadString('\n')
+		if err != nil {
+			return 0, err
+		}
+		if _, stamp, found := strings.Cut(line, " pts:"); found {
+			var microseconds int64
+			if _, err := fmt.Sscanf(stamp, "%d", &microseconds); err != nil {
+				return 0, fmt.Errorf("a picture has no timestamp: %q", line)
+			}
+			return float64(microseconds) / 1e6, nil
+		}
+	}
+}
+
+// Close stops the decoder.
+func (p *Pictures) Close() {
+	p.process.Close()
+	p.stampPipe.Close()
+}
