@@ -1,0 +1,79 @@
+package config
+
+import (
+	"strings"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"talkerd/fusion/camera"
+)
+
+// Camera says where the pictures come from.
+type Camera struct {
+	// Source is an absolute path or an RTSP address with no login in it. It is "" without a camera.
+	Source string
+	// Live is false for a recording.
+	Live               bool
+	Username, Password string
+}
+
+func (r *Room) readCamera(v value) {
+	if !v.given() {
+		return
+	}
+	fields := v.section("source", "username", "password_file", "landmarks", "position", "look_at", "fov")
+	const example = "rtsp://camera.example/stream2"
+	if fields["source"].require("give an address like " + example + ", or a video file") {
+		r.Camera.Source, r.Camera.Live = fields["source"].source(example, "rtsp")
+	}
+	if r.Camera.Source != "" && !strings.Contains(r.Camera.Source, "://") {
+		for _, key := range []string{"username", "password_file"} {
+			fields[key].forbid("has no effect on a file", "remove it, or give the camera's address in camera.source")
+		}
+	}
+	r.Camera.Username, r.Camera.Password = fields.login()
+	r.Sensing.Camera = true
+	if fields["landmarks"].given() {
+		for _, key := range []string{"position", "look_at", "fov"} {
+			fields[key].forbid("is given as well as camera.landmarks", "keep the landmarks, or position, look_at and fov")
+		}
+		r.Sensing.Calibration = readLandmarks(fields["landmarks"])
+	} else if fields["position"].given() || fields["look_at"].given() || fields["fov"].given() {
+		r.Sensing.Calibration = readPose(fields)
+	}
+}
+
+func readLandmarks(v value) *camera.Calibration {
+	var landmarks []camera.Landmark
+	for _, entry := range v.list(0, mostLandmarks, "[{position: [x, y, z], image: [u, v]}]") {
+		fields := entry.section("position", "image")
+		fields["position"].require("give the point of the room as [x, y, z], in metres")
+		fields["image"].require("give where the picture shows the point, as [u, v] from the top left")
+		at := fields["image"].numbers(2, 0, 1, "as a fraction of the picture's width or height, not in pixels", "[u, v]")
+		landmarks = append(landmarks, camera.Landmark{Position: fields["position"].point(), Image: r2.Vec{X: at[0], Y: at[1]}})
+	}
+	if !v.sound() {
+		return nil
+	}
+	calibration, err := camera.FromLandmarks(landmarks)
+	if err != nil {
+		v.refuseWith(err)
+	}
+	return calibration
+}
+
+func readPose(fields section) *camera.Calibration {
+	position, lookAt, fov := fields["position"], fields["look_at"], fields["fov"]
+	for _, part := range []value{position, lookAt, fov} {
+		part.require("a camera's pose needs all of position, look_at and fov")
+	}
+	calibration, err := camera.FromPose(position.point(), lookAt.point(), fov.number(0, 360, "in degrees"))
+	switch {
+	case err == nil || !position.sound() || !lookAt.sound() || !fov.sound():
+	case strings.HasPrefix(err.Error(), "fov"):
+		fov.refuseWith(err)
+	default:
+		lookAt.refuseWith(err)
+	}
+	return calibration
+}

@@ -1,0 +1,127 @@
+// Package config reads a room file: YAML in, a checked description of the room
+// out. Whatever is wrong is reported at once, each problem with its line, key,
+// cause and remedy. It reads the secrets and certificates that the file names,
+// and opens no device or connection.
+package config
+
+import (
+	"cmp"
+	"strings"
+
+	"talkerd/array"
+	"talkerd/fusion"
+	"talkerd/internal/pipeline"
+)
+
+// The limits of a room file. Those of the array are in its own package.
+const (
+	mostBytes     = 256 << 10
+	mostKeys      = 64 // that are looked at in one mapping
+	mostPairs     = 64
+	mostZones     = 64
+	mostCorners   = 64
+	mostLandmarks = 64
+
+	// In metres: from the origin, from the floor, and across an area.
+	farthest, highest, widest = 500, 20, 50
+
+	// longestDelay is the most, in seconds, that a turn setting may be. More is surely milliseconds.
+	longestDelay = 60
+)
+
+// Room is everything that a room file says.
+type Room struct {
+	// Path is the file that it came from.
+	Path string
+	Name string
+	// Sensing is what the pipeline needs to know.
+	Sensing pipeline.Room
+	Array   Array
+	Camera  Camera
+	MQTT    MQTT
+	HTTP    HTTP
+	// StateDir holds a folder for each room. It is "" if the user has nowhere to keep state.
+	StateDir string
+	// Warnings are settings that are allowed but will not do what they seem to. Log them.
+	Warnings []string
+
+	lines map[string]int
+}
+
+// Load reads the room file at path. Its errors are of type *Error.
+func Load(path string) (*Room, error) {
+	f := &file{path: path, lines: map[string]int{}}
+	root := f.open()
+	if !root.given() {
+		return nil, f.err()
+	}
+	top := root.section("room", "array", "camera", "zones", "fusion", "turns", "mqtt", "http", "state_dir")
+	about := top["room"].section("name", "area")
+	room := &Room{
+		Path: path, Name: about["name"].name(),
+		MQTT: readMQTT(top["mqtt"]), HTTP: readHTTP(top["http"]), StateDir: readStateDir(top["state_dir"]),
+		lines: f.lines,
+	}
+	room.Sensing.Area = about["area"].polygon()
+	room.Sensing.Evidence = readEvidence(top["fusion"].section("evidence")["evidence"])
+	room.Sensing.Turns = readTurns(top["turns"])
+	room.readArray(top["array"])
+	room.readCamera(top["camera"])
+	zones := room.readZones(top["zones"])
+	// What the sensors observe can be judged only once they are all known.
+	if root.sound() {
+		room.checkObservable(about["area"], zones)
+	}
+	if err := f.err(); err != nil {
+		return nil, err
+	}
+	return room, nil
+}
+
+// ForFile describes a bare recording as one microphone and, if it has pictures, an uncalibrated camera.
+func ForFile(path string, hasVideo bool) *Room {
+	lone, _ := array.New([]array.Microphone{{Channel: 1}}, nil) // one microphone conflicts with nothing
+	room := &Room{
+		Path: path, Name: "recording", Array: Array{Source: path},
+		Sensing: pipeline.Room{Array: lone, Camera: hasVideo, Evidence: fusion.DefaultCues, Turns: fusion.DefaultTurnSettings()},
+	}
+	if hasVideo {
+		room.Camera.Source = path
+	}
+	return room
+}
+
+// Refuse returns an *Error for a key, such as "mqtt.broker", that proved wrong only
+// when it was used. It points at the key's line, or else at its section's.
+func (r *Room) Refuse(key, cause, remedy string) error {
+	section, _, _ := strings.Cut(key, ".")
+	return &Error{Path: r.Path, Problems: []Problem{{cmp.Or(r.lines[key], r.lines[section]), key, cause, remedy}}}
+}
+
+func readEvidence(v value) fusion.Cues {
+	if !v.given() {
+		return fusion.DefaultCues
+	}
+	known := (^fusion.Cues(0)).Names()
+	var cues fusion.Cues
+	for _, item := range v.list(0, len(known), "[array, voice]") {
+		if cue, err := fusion.ParseCue(item.choice(known...)); err == nil {
+			cues |= cue
+		}
+	}
+	return cues
+}
+
+func readTurns(v value) fusion.TurnSettings {
+	fields := v.section("announce", "switch", "end")
+	seconds := func(key string, usual float64) float64 {
+		if !fields[key].given() {
+			return usual
+		}
+		return fields[key].number(0, longestDelay, "in seconds")
+	}
+	usual := fusion.DefaultTurnSettings()
+	return fusion.TurnSettings{
+		Announce: seconds("announce", usual.Announce), Switch: seconds("switch", usual.Switch), End: seconds("end", usual.End),
+	}
+}

@@ -1,0 +1,119 @@
+package config
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Where the daemon listens unless the room file says otherwise.
+const (
+	DefaultMQTTListen = "127.0.0.1:1883"
+	DefaultHTTPListen = "127.0.0.1:8753"
+)
+
+// MQTT says where events are published.
+type MQTT struct {
+	// Broker is a tcp, ssl, ws or wss address with its port. Empty, the embedded broker runs at Listen.
+	Broker, Listen     string
+	Username, Password string
+	// TLS is set for ssl and wss.
+	TLS *tls.Config
+}
+
+// HTTP says where metrics and health are served.
+type HTTP struct {
+	Listen string
+}
+
+// brokerSchemes maps each spelling of a transport to the usual one and its port.
+var brokerSchemes = map[string]struct{ scheme, port string }{
+	"tcp": {"tcp", "1883"}, "mqtt": {"tcp", "1883"},
+	"ssl": {"ssl", "8883"}, "mqtts": {"ssl", "8883"},
+	"ws": {"ws", "80"}, "wss": {"wss", "443"},
+}
+
+func readMQTT(v value) MQTT {
+	fields := v.section("broker", "username", "password_file", "ca", "cert", "key", "listen")
+	if !fields["broker"].given() {
+		return readEmbeddedBroker(fields)
+	}
+	fields["listen"].forbid("is for the embedded broker, which does not run when mqtt.broker is given", "remove one of the two")
+	address := fields["broker"].url("tcp://broker.example:1883", "tcp", "ssl", "ws", "wss", "mqtt", "mqtts")
+	transport := brokerSchemes[address.Scheme]
+	address.Scheme = transport.scheme
+	if address.Port() == "" {
+		address.Host = net.JoinHostPort(address.Hostname(), transport.port)
+	}
+	settings := MQTT{Broker: address.String()}
+	settings.Username, settings.Password = fields.login()
+	switch address.Scheme {
+	case "ssl", "wss":
+		settings.TLS = readTLS(fields)
+	case "tcp", "ws":
+		for _, key := range []string{"ca", "cert", "key"} {
+			fields[key].forbid("has no effect without TLS", "start mqtt.broker with ssl:// or wss://")
+		}
+	}
+	return settings
+}
+
+func readEmbeddedBroker(fields section) MQTT {
+	for _, key := range []string{"username", "password_file", "ca", "cert", "key"} {
+		fields[key].forbid("has no effect on the embedded broker", "name your broker in mqtt.broker")
+	}
+	listen, loopback := fields["listen"].listen(DefaultMQTTListen)
+	if !loopback {
+		fields["listen"].refuse("is not a loopback address, and the embedded broker has no login",
+			"use 127.0.0.1, or run a broker for the network and name it in mqtt.broker")
+	}
+	return MQTT{Listen: listen}
+}
+
+func readTLS(fields section) *tls.Config {
+	settings := &tls.Config{MinVersion: tls.VersionTLS12}
+	if ca := fields["ca"]; ca.given() {
+		settings.RootCAs = x509.NewCertPool()
+		if !settings.RootCAs.AppendCertsFromPEM(ca.contents()) {
+			ca.refuse(ca.path()+" holds no certificate", "name the authority's certificate in PEM form")
+		}
+	}
+	cert, key := fields["cert"], fields["key"]
+	if !cert.given() && !key.given() {
+		return settings
+	}
+	cert.require("give the client certificate that goes with mqtt.key")
+	key.require("give the private key that goes with mqtt.cert")
+	pair, err := tls.X509KeyPair(cert.contents(), key.contents())
+	if err != nil && key.sound() {
+		cert.refuse("cannot be used with mqtt.key: "+err.Error(), "name a certificate and its unencrypted key, both in PEM form")
+	}
+	settings.Certificates = []tls.Certificate{pair}
+	return settings
+}
+
+func readHTTP(v value) HTTP {
+	listen, _ := v.section("listen")["listen"].listen(DefaultHTTPListen)
+	return HTTP{Listen: listen}
+}
+
+// readStateDir returns "" for a user who has no home.
+func readStateDir(v value) string {
+	if v.given() {
+		return v.path()
+	}
+	if folder, _, _ := strings.Cut(os.Getenv("STATE_DIRECTORY"), ":"); folder != "" {
+		return folder
+	}
+	if folder := os.Getenv("XDG_STATE_HOME"); folder != "" {
+		return filepath.Join(folder, "talkerd")
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(home, ".local", "state", "talkerd")
+}

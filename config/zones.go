@@ -1,0 +1,82 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"talkerd/array"
+	"talkerd/fusion"
+)
+
+// readZones reads the zones into r, and returns their entries in the file.
+func (r *Room) readZones(v value) []section {
+	var entries []section
+	for _, entry := range v.list(0, mostZones, "[{name: lectern, area: [[0, 0], [2, 0], [2, 1], [0, 1]]}]") {
+		fields := entry.section("name", "area", "azimuth", "ignore")
+		zone := fusion.Zone{Name: fields["name"].name(), Area: fields["area"].polygon(), Ignore: fields["ignore"].flag()}
+		if first := slices.IndexFunc(r.Sensing.Zones, func(z fusion.Zone) bool { return z.Name == zone.Name }); first >= 0 {
+			fields["name"].refuse(fmt.Sprintf("the zone on line %d has that name", entries[first]["name"].line), "give each zone its own")
+		}
+		switch {
+		case fields["area"].given():
+			fields["azimuth"].forbid("is given as well as area", "keep one of the two")
+		case fields["azimuth"].given():
+			zone.Azimuth = fields["azimuth"].sector()
+		default:
+			entry.refuse("has neither area nor azimuth", "give the zone's corners as area, or its sector as azimuth: [from, to]")
+		}
+		r.Sensing.Zones, entries = append(r.Sensing.Zones, zone), append(entries, fields)
+	}
+	return entries
+}
+
+// sector reads [from, to], counter-clockwise, as azimuths from 0 to 360.
+func (v value) sector() [2]float64 {
+	ends := v.numbers(2, -360, 360, "in degrees", "[90, 180]")
+	if ends[1]-ends[0] >= 360 {
+		return [2]float64{0, 360}
+	}
+	from, to := math.Mod(ends[0]+360, 360), math.Mod(ends[1]+360, 360)
+	if from == to {
+		v.refuse("is a sector of no width", "give two azimuths, counter-clockwise from the first to the second")
+	}
+	return [2]float64{from, to}
+}
+
+// checkObservable refuses the zones that nobody could ever be found in, and warns of an area that bounds nothing.
+func (r *Room) checkObservable(area value, zones []section) {
+	level, cause, remedy := r.observes()
+	for i, zone := range r.Sensing.Zones {
+		switch {
+		case zone.Area == nil && level < array.Bearing:
+			zones[i]["azimuth"].refuse("cannot be observed: "+cause, remedy)
+		case zone.Area != nil && level < array.Position:
+			zones[i]["area"].refuse("cannot be observed: "+cause, remedy)
+		case zone.Area != nil && r.Sensing.Area != nil && !zone.Ignore && apart(zone.Area, r.Sensing.Area):
+			zones[i]["area"].refuse("lies outside room.area, where no speech is reported", "move the zone, or widen room.area")
+		}
+	}
+	if r.Sensing.Area != nil && level < array.Position {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: %s: speech outside it may be reported, as %s", r.Path, area.line, area.key, cause))
+	}
+}
+
+// observes returns what the sensors can measure together. If that is less than a position, it says why, and what to do.
+func (r *Room) observes() (level array.Observability, cause, remedy string) {
+	sensing := r.Sensing
+	level = sensing.Array.Observes(sensing.Area)
+	switch {
+	case len(sensing.Array.Microphones) == 1:
+		return array.Nothing, "one microphone gives no direction", "remove the zone, or add microphones"
+	case !sensing.Evidence.Has(fusion.Array):
+		return array.Nothing, "fusion.evidence leaves out array", "add array to it, or remove the zone"
+	case level == array.Nothing:
+		return level, "microphones in a line cannot tell front from back", "give a room.area that lies on one side of the line, or add a microphone off it"
+	case level == array.Bearing && (sensing.Calibration == nil || !sensing.Evidence.Has(fusion.VideoCues)):
+		return level, "these microphones give a bearing but no range",
+			"give the zone as azimuth: [from, to], spread the microphones round the room, or add a calibrated camera with cca or eigenblob as evidence"
+	default:
+		return array.Position, "", ""
+	}
+}
