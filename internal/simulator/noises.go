@@ -1,0 +1,133 @@
+package simulator
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"talkerd/internal/simulator/acoustics"
+)
+
+// Noise is a sound that is not speech.
+type Noise struct {
+	Kind NoiseKind
+	// Position is where it comes from. Hum and Offset have none.
+	Position r3.Vec
+	// Level is relative to a talker's: for Typing, Knocks and Door, that of each stroke as it starts.
+	Level float64
+	// During is when it sounds. Empty is always.
+	During []Span
+}
+
+// NoiseKind is a kind of noise.
+type NoiseKind int
+
+// The kinds of noise.
+const (
+	Fan    NoiseKind = iota // rushing air, and the tones of its blades
+	Typing                  // bursts of clicks
+	Knocks                  // a few raps on wood, every few seconds
+	Door                    // a latch and a slam, now and then
+	Hum                     // 50 Hz and its harmonics, the same on every microphone
+	Offset                  // a constant, the same on every microphone
+)
+
+// A rhythm describes a noise made of strokes: runs of them, with rests between.
+type rhythm struct {
+	most      int        // strokes in a run
+	gap, rest [2]float64 // least and most seconds between strokes, and between runs
+	ring      float64    // seconds in which a stroke falls by 8.7 dB
+	pitch     [2]float64 // range of its lowest mode, in hertz
+	rattle    float64    // share of its amplitude that is broadband
+}
+
+var rhythms = map[NoiseKind]rhythm{
+	Typing: {most: 25, gap: [2]float64{0.07, 0.25}, rest: [2]float64{0.5, 2.5}, ring: 0.005, pitch: [2]float64{900, 2400}, rattle: 0.7},
+	Knocks: {most: 4, gap: [2]float64{0.16, 0.3}, rest: [2]float64{2, 7}, ring: 0.016, pitch: [2]float64{170, 420}, rattle: 0.25},
+	Door:   {most: 2, gap: [2]float64{0.08, 0.5}, rest: [2]float64{6, 14}, ring: 0.06, pitch: [2]float64{60, 130}, rattle: 0.4},
+}
+
+// A noisemaker plays a Noise.
+type noisemaker struct {
+	Noise
+	source *acoustics.Source // nil for what is picked up by the wires
+	rng    *rand.Rand
+	rhythm rhythm
+
+	rumble, rush float64 // the fan's low-pass filters
+	pitch        float64 // of the fan's blades, or of the latest stroke
+	struck, due  float64 // the times of the latest stroke and the next
+	force        float64 // of the latest stroke
+	left         int     // strokes in this run
+}
+
+func newNoisemaker(n Noise, field *acoustics.Field, rng *rand.Rand) *noisemaker {
+	m := &noisemaker{Noise: n, rng: rng, rhythm: rhythms[n.Kind], pitch: between(rng, 85, 160), due: between(rng, 0.1, 0.5)}
+	if n.Kind != Hum && n.Kind != Offset {
+		m.source = field.NewSource(rng)
+	}
+	return m
+}
+
+// sound fills dry with the block that starts at t.
+func (m *noisemaker) sound(dry []float32, scene *Scene, t float64) {
+	if _, on := spanAt(m.During, scene.looped(t+Period/2)); !on && len(m.During) > 0 {
+		clear(dry)
+		return
+	}
+	gain := talkerLevel * fromDecibels(m.Level)
+	for i := range dry {
+		dry[i] = float32(gain * m.sample(t+float64(i)/Rate))
+	}
+}
+
+// sample returns the noise at t, with a power of about one.
+func (m *noisemaker) sample(t float64) float64 {
+	switch m.Kind {
+	case Offset:
+		return 1
+	case Hum:
+		return harmonics(50*t, 1, 0.4, 0.7, 0.2, 0.45, 0.1, 0.25)
+	case Fan:
+		white := m.rng.NormFloat64()
+		m.rumble += 0.05 * (white - m.rumble)
+		m.rush += 0.4 * (white - m.rush)
+		return 3.4*m.rumble + 1.1*m.rush + harmonics(m.pitch*t, 0.3, 0.15, 0.1)
+	default:
+		return m.stroke(t)
+	}
+}
+
+// harmonics returns a tone with the given amplitudes, after a number of cycles.
+func harmonics(cycles float64, amplitudes ...float64) float64 {
+	sin, cos := math.Sincos(2 * math.Pi * (cycles - math.Floor(cycles)))
+	var sum, below float64
+	for _, amplitude := range amplitudes {
+		sum += amplitude * sin
+		below, sin = sin, 2*cos*sin-below
+	}
+	return sum
+}
+
+// stroke returns three inharmonic modes and a rattle, which die away after each stroke.
+func (m *noisemaker) stroke(t float64) float64 {
+	r := &m.rhythm
+	if t >= m.due {
+		if m.left == 0 {
+			m.left, m.pitch = 1+r.most/2+m.rng.IntN(r.most/2), between(m.rng, r.pitch[0], r.pitch[1])
+		}
+		wait := r.gap
+		if m.left--; m.left == 0 {
+			wait = r.rest
+		}
+		m.struck, m.due, m.force = t, t+between(m.rng, wait[0], wait[1]), between(m.rng, 0.6, 1.3)
+	}
+	age := t - m.struck
+	if m.force == 0 || age > 8*r.ring {
+		return 0
+	}
+	phase := 2 * math.Pi * m.pitch * age
+	modes := math.Sin(phase) + 0.8*math.Sin(1.59*phase) + 0.6*math.Sin(2.71*phase)
+	return m.force * math.Exp(-age/r.ring) * (math.Sqrt(1-r.rattle*r.rattle)*modes + r.rattle*m.rng.NormFloat64())
+}
