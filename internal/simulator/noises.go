@@ -55,11 +55,11 @@ type noisemaker struct {
 	rng    *rand.Rand
 	rhythm rhythm
 
-	rumble, rush float64 // the fan's low-pass filters
-	pitch        float64 // of the fan's blades, or of the latest stroke
-	struck, due  float64 // the times of the latest stroke and the next
-	force        float64 // of the latest stroke
-	left         int     // strokes in this run
+	drift, rumble, rush float64 // the fan's low-pass filters
+	pitch               float64 // of the fan's blades, or of the latest stroke
+	struck, due         float64 // the times of the latest stroke and the next
+	force               float64 // of the latest stroke
+	left                int     // strokes in this run
 }
 
 func newNoisemaker(n Noise, field *acoustics.Field, rng *rand.Rand) *noisemaker {
@@ -91,9 +91,10 @@ func (m *noisemaker) sample(t float64) float64 {
 		return harmonics(50*t, 1, 0.4, 0.7, 0.2, 0.45, 0.1, 0.25)
 	case Fan:
 		white := m.rng.NormFloat64()
-		m.rumble += 0.05 * (white - m.rumble)
-		m.rush += 0.4 * (white - m.rush)
-		return 3.4*m.rumble + 1.1*m.rush + harmonics(m.pitch*t, 0.3, 0.15, 0.1)
+		m.drift += 0.04 * (white - m.drift)
+		m.rumble += 0.1 * (white - m.drift - m.rumble)
+		m.rush += 0.4 * (white - m.drift - m.rush)
+		return 2.8*m.rumble + 1.1*m.rush + harmonics(m.pitch*t, 0.3, 0.15, 0.1)
 	default:
 		return m.stroke(t)
 	}

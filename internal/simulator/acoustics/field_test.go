@@ -102,17 +102,20 @@ func TestEchoesDieAwayInT60(t *testing.T) {
 }
 
 func TestEchoesCarryTheEnergyOfDiffuseFieldTheory(t *testing.T) {
-	room, source, microphone := Room{Size: size, T60: 0.6}, r3.Vec{X: 1.7, Y: 2, Z: 1.2}, r3.Vec{X: 4, Y: 3.1, Z: 1.7}
-	h := impulseResponses(room, Pose{Position: source}, microphone)[0]
-	var power []float64
-	for hertz := 300.0; hertz < 1000; hertz += 3 {
-		power = append(power, math.Pow(cmplx.Abs(at(h, hertz)), 2))
+	room, source := Room{Size: size, T60: 0.6}, r3.Vec{X: 1.7, Y: 2, Z: 1.2}
+	microphones := []r3.Vec{{X: 4, Y: 3.1, Z: 1.7}, {X: 5.2, Y: 1, Z: 0.9}, {X: 3, Y: 4.3, Z: 2.2}, {X: 5.6, Y: 3.9, Z: 1.3}}
+	var echoes []float64
+	for m, h := range impulseResponses(room, Pose{Position: source}, microphones...) {
+		for hertz := 300.0; hertz < 1000; hertz += 5 {
+			echoes = append(echoes, math.Pow(cmplx.Abs(at(h, hertz)), 2)-1/r3.Norm2(r3.Sub(source, microphones[m])))
+		}
 	}
-	// Sabine's critical distance, at which echoes and direct sound are equal.
-	critical := 0.057 * math.Sqrt(size.X*size.Y*size.Z/room.T60)
-	want := 1/r3.Norm2(r3.Sub(source, microphone)) + 1/(critical*critical)
-	if got := stat.Mean(power, nil); math.Abs(10*math.Log10(got/want)) > 2 {
-		t.Errorf("power %.2f, want %.2f within 2 dB", got, want)
+	// The reverberant field is 16π over the room constant, with Sabine's absorption.
+	surface := 2 * (size.X*size.Y + size.Y*size.Z + size.Z*size.X)
+	absorption := 0.161 * size.X * size.Y * size.Z / room.T60 / surface
+	want := 16 * math.Pi * (1 - absorption) / (surface * absorption)
+	if got := stat.Mean(echoes, nil); math.Abs(10*math.Log10(got/want)) > 1.5 {
+		t.Errorf("power %.2f, want %.2f within 1.5 dB", got, want)
 	}
 }
 

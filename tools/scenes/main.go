@@ -1,0 +1,109 @@
+// Command scenes writes random simulated recordings with their truth, for
+// talkerd analyze and talkerd score.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"talkerd/internal/media"
+	"talkerd/internal/simulator"
+	"talkerd/internal/simulator/rig"
+	"talkerd/internal/simulator/scenes"
+)
+
+type command struct {
+	Kinds  []string `arg:"" optional:"" enum:"${kinds}" help:"Any of ${kinds}. The default is all."`
+	Out    string   `required:"" type:"path" placeholder:"DIR" help:"Where to write a folder KIND-SEED for each scene."`
+	Seed   []uint64 `default:"1" help:"The seeds to draw each kind with."`
+	Speech string   `type:"existingdir" placeholder:"DIR" help:"A folder with one FLAC or WAV clip a voice. Without it, voices are synthetic."`
+}
+
+func main() {
+	var names []string
+	for _, kind := range scenes.Kinds {
+		names = append(names, kind.Name)
+	}
+	var c command
+	parsed := kong.Parse(&c, kong.Description("Write random simulated recordings with their truth."), kong.Vars{"kinds": strings.Join(names, ", ")})
+	parsed.FatalIfErrorf(c.write(context.Background()))
+}
+
+func (c *command) write(ctx context.Context) error {
+	clips, err := c.clips(ctx)
+	if err != nil {
+		return err
+	}
+	for _, seed := range c.Seed {
+		for _, kind := range scenes.Kinds {
+			if len(c.Kinds) > 0 && !slices.Contains(c.Kinds, kind.Name) {
+				continue
+			}
+			scene, name := kind.Draw(seed, clips), fmt.Sprintf("%s-%d", kind.Name, seed)
+			about := fmt.Sprintf("%s People: %d. Room: %.1f by %.1f by %.1f m. T60: %.2f s.",
+				kind.About, len(scene.People), scene.Size.X, scene.Size.Y, scene.Size.Z, scene.T60)
+			if err := rig.Save(ctx, scene, filepath.Join(c.Out, name), name, about); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			fmt.Println(filepath.Join(c.Out, name))
+		}
+	}
+	return nil
+}
+
+// clips returns the sound of each file in the folder of speech.
+func (c *command) clips(ctx context.Context) ([][]float32, error) {
+	if c.Speech == "" {
+		return nil, nil
+	}
+	entries, err := os.ReadDir(c.Speech)
+	if err != nil {
+		return nil, err
+	}
+	var clips [][]float32
+	for _, entry := range entries {
+		if extension := strings.ToLower(filepath.Ext(entry.Name())); extension == ".flac" || extension == ".wav" {
+			clip, err := decode(ctx, filepath.Join(c.Speech, entry.Name()))
+			if err != nil {
+				return nil, err
+			}
+			clips = append(clips, clip)
+		}
+	}
+	if len(clips) == 0 {
+		return nil, fmt.Errorf("%s holds no .flac or .wav file; name a folder that does, or leave out --speech", c.Speech)
+	}
+	return clips, nil
+}
+
+// decode returns a file's first channel.
+func decode(ctx context.Context, path string) ([]float32, error) {
+	file, err := media.Probe(ctx, path, slog.Default())
+	if err != nil {
+		return nil, err
+	}
+	sound, err := file.OpenSound(ctx, slog.Default())
+	if err != nil {
+		return nil, err
+	}
+	defer sound.Close()
+	block := slices.Collect(slices.Chunk(make([]float32, sound.Channels()*simulator.BlockSize), simulator.BlockSize))
+	var clip []float32
+	for {
+		if err := sound.Read(block); errors.Is(err, io.EOF) {
+			return clip, nil
+		} else if err != nil {
+			return nil, err
+		}
+		clip = append(clip, block[0]...)
+	}
+}
