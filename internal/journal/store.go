@@ -1,0 +1,182 @@
+package journal
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"talkerd/fusion"
+)
+
+const (
+	// format is the version of the file's layout: the JSON of a ledger under
+	// meta/ledger, and each event's JSON under events/<seq, 8 bytes big-endian>.
+	format = 1
+	// lockWait lets a daemon that is just stopping give up the file.
+	lockWait = 2 * time.Second
+)
+
+var (
+	metaBucket, eventsBucket, ledgerKey = []byte("meta"), []byte("events"), []byte("ledger")
+
+	errDamaged = errors.New("is damaged")
+)
+
+// ledger is all that a journal remembers besides its events.
+type ledger struct {
+	Format int    `json:"format"`
+	Epoch  string `json:"epoch"`
+	// Seq is the last event made, and Published the last that needs no more sending.
+	Seq       uint64 `json:"seq"`
+	Published uint64 `json:"published"`
+	// Ending is how the open turn ends if the daemon dies now.
+	Ending *fusion.Event `json:"ending,omitempty"`
+}
+
+// store is a journal's file.
+type store struct{ db *bolt.DB }
+
+// openStore opens or creates the file, in a folder that only this user can enter.
+func openStore(path string) (*store, ledger, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, ledger{}, fmt.Errorf("%w; set state_dir to a folder that this user can write to", err)
+	}
+	s, saved := &store{}, ledger{Format: format}
+	err := guard(func() (err error) {
+		if s.db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait}); err != nil {
+			return explainOpen(err)
+		}
+		return s.db.View(func(tx *bolt.Tx) error { return readLedger(tx, &saved) })
+	})
+	if err != nil {
+		s.close()
+		return nil, ledger{}, fmt.Errorf("%s %w", path, err)
+	}
+	return s, saved, nil
+}
+
+func explainOpen(err error) error {
+	_, errno := errors.AsType[syscall.Errno](err)
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return errors.New("is in use by another daemon; give each room its own room.name")
+	case errno:
+		return fmt.Errorf("cannot be opened: %w", err)
+	default:
+		return fmt.Errorf("%w: %w", errDamaged, err)
+	}
+}
+
+func readLedger(tx *bolt.Tx, saved *ledger) error {
+	meta := tx.Bucket(metaBucket)
+	if meta == nil {
+		return nil
+	}
+	err := json.Unmarshal(meta.Get(ledgerKey), saved)
+	switch {
+	case saved.Format > format:
+		return fmt.Errorf("has format %d, and this talkerd knows %d; upgrade talkerd, or move the file away", saved.Format, format)
+	case err != nil || saved.Published > saved.Seq || tx.Bucket(eventsBucket) == nil:
+		return errDamaged
+	}
+	return nil
+}
+
+// guard turns into an error what bbolt does on a damaged file: it panics, or reads past the end of its mapping.
+func guard(use func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", errDamaged, cause)
+		}
+	}()
+	return use()
+}
+
+// save adds entries, forgets the events that are past keeping, and writes the
+// ledger, all or nothing. It returns the last event that it forgot, or 0.
+func (s *store) save(state ledger, entries []Entry, keep Retention) (forgotten uint64, err error) {
+	write := func(tx *bolt.Tx) error {
+		meta, err := tx.CreateBucketIfNotExists(metaBucket)
+		if err != nil {
+			return err
+		}
+		events, err := tx.CreateBucketIfNotExists(eventsBucket)
+		if err != nil {
+			return err
+		}
+		events.FillPercent = 1 // keys only ever come at the end
+		for _, entry := range entries {
+			if err := events.Put(key(entry.Seq), entry.Payload); err != nil {
+				return err
+			}
+		}
+		if forgotten, err = prune(events, state.Seq, keep); err != nil {
+			return err
+		}
+		state.Published = max(state.Published, forgotten)
+		encoded, err := json.Marshal(state)
+		if err != nil {
+			return err
+		}
+		return meta.Put(ledgerKey, encoded)
+	}
+	if err := guard(func() error { return s.db.Update(write) }); err != nil {
+		return 0, err
+	}
+	return forgotten, nil
+}
+
+func prune(events *bolt.Bucket, newest uint64, keep Retention) (forgotten uint64, err error) {
+	for {
+		k, payload := events.Cursor().Seek(key(forgotten))
+		if k == nil {
+			return forgotten, nil
+		}
+		var event struct{ Time time.Time }
+		seq := binary.BigEndian.Uint64(k)
+		if newest-seq < keep.Events && json.Unmarshal(payload, &event) == nil && time.Since(event.Time) <= keep.Age {
+			return forgotten, nil
+		}
+		if err := events.Delete(key(seq)); err != nil {
+			return 0, err
+		}
+		forgotten = seq
+	}
+}
+
+// after returns up to limit of the events that follow seq.
+func (s *store) after(seq uint64, limit int) (entries []Entry, err error) {
+	err = guard(func() error {
+		return s.db.View(func(tx *bolt.Tx) error {
+			events := tx.Bucket(eventsBucket)
+			if events == nil {
+				return nil
+			}
+			cursor := events.Cursor()
+			for k, payload := cursor.Seek(key(seq + 1)); k != nil && len(entries) < limit; k, payload = cursor.Next() {
+				entries = append(entries, Entry{Seq: binary.BigEndian.Uint64(k), Payload: bytes.Clone(payload)})
+			}
+			return nil
+		})
+	})
+	return entries, err
+}
+
+func (s *store) close() {
+	if s.db != nil {
+		_ = guard(s.db.Close) // every write was synced when it was made
+	}
+}
+
+func key(seq uint64) []byte { return binary.BigEndian.AppendUint64(nil, seq) }

@@ -1,0 +1,110 @@
+package mosquitto
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	paho "github.com/eclipse/paho.mqtt.golang"
+
+	"talkerd/fusion"
+	"talkerd/internal/mqtt"
+)
+
+// patience is far more than anything takes, so that a busy machine fails no test.
+const patience = 90 * time.Second
+
+// Eventually waits for something to become true, and fails the test if it does not.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain until %s", what)
+		}
+	}
+}
+
+// Message is one delivery. Its Topic is without the room's prefix.
+type Message struct {
+	Topic, Payload string
+	QoS            byte
+	// Retained is true if the message was published before the subscription began.
+	Retained bool
+}
+
+// Inbox holds all that a subscriber to one room has been sent.
+type Inbox struct {
+	t        testing.TB
+	mu       sync.Mutex
+	messages []Message
+}
+
+// Subscribe listens to a room, on any broker, until the test ends.
+func Subscribe(t testing.TB, broker mqtt.Broker, room string) *Inbox {
+	t.Helper()
+	in := &Inbox{t: t}
+	stop, err := mqtt.Subscribe(t.Context(), broker, mqtt.Prefix(room)+"#", func(m paho.Message) {
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		in.messages = append(in.messages, Message{strings.TrimPrefix(m.Topic(), mqtt.Prefix(room)), string(m.Payload()), m.Qos(), m.Retained()})
+	})
+	check(t, err)
+	t.Cleanup(stop)
+	return in
+}
+
+// Subscribe listens to a room on this broker, if that needs no login.
+func (b *Broker) Subscribe(room string) *Inbox {
+	b.t.Helper()
+	return Subscribe(b.t, mqtt.Broker{Address: "tcp://" + b.Port().Address}, room)
+}
+
+// Messages returns everything so far, in order.
+func (in *Inbox) Messages() []Message {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return slices.Clone(in.messages)
+}
+
+// Payloads returns what has come on one topic so far.
+func (in *Inbox) Payloads(topic string) (payloads []string) {
+	for _, m := range in.Messages() {
+		if m.Topic == topic {
+			payloads = append(payloads, m.Payload)
+		}
+	}
+	return payloads
+}
+
+// Latest returns the last payload on a topic, or "".
+func (in *Inbox) Latest(topic string) string {
+	payloads := append([]string{""}, in.Payloads(topic)...)
+	return payloads[len(payloads)-1]
+}
+
+// Await waits until the latest payload on a topic contains text.
+func (in *Inbox) Await(topic, text string) {
+	in.t.Helper()
+	defer func() {
+		if in.t.Failed() {
+			in.t.Logf("%s has had %q", topic, in.Payloads(topic))
+		}
+	}()
+	Eventually(in.t, topic+" says "+text, func() bool { return strings.Contains(in.Latest(topic), text) })
+}
+
+// Events returns the events so far, less repeats, as a subscriber is told to remove them.
+func (in *Inbox) Events() (events []fusion.Event) {
+	in.t.Helper()
+	for _, payload := range in.Payloads(mqtt.EventsTopic) {
+		var event fusion.Event
+		check(in.t, json.Unmarshal([]byte(payload), &event))
+		if !slices.ContainsFunc(events, func(e fusion.Event) bool { return e.Epoch == event.Epoch && e.Seq == event.Seq }) {
+			events = append(events, event)
+		}
+	}
+	return events
+}
