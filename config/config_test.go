@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -173,6 +174,26 @@ func TestSharedRecordingsLoad(t *testing.T) {
 	for _, path := range paths {
 		if room := load(t, path); room.Array.Live || !filepath.IsAbs(room.Array.Source) {
 			t.Errorf("%s: the sound is %+v; want a recording beside the room file", path, room.Array)
+		}
+	}
+}
+
+func TestExamplesLoadWithoutWarnings(t *testing.T) {
+	folder := t.TempDir()
+	if err := errors.Join(
+		os.CopyFS(folder, os.DirFS("../examples")),
+		os.WriteFile(filepath.Join(folder, "camera.secret"), []byte(password), 0o600),
+		os.WriteFile(filepath.Join(folder, "mqtt.secret"), []byte(password), 0o600),
+	); err != nil {
+		t.Fatal(err)
+	}
+	paths, _ := filepath.Glob(filepath.Join(folder, "*.yaml"))
+	if len(paths) == 0 {
+		t.Fatal("there are no examples")
+	}
+	for _, path := range paths {
+		if room := load(t, path); room.Warnings != nil {
+			t.Error(room.Warnings)
 		}
 	}
 }
