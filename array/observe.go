@@ -28,8 +28,8 @@ const (
 	// overheadHeight is the height, in metres, from which an array looks down on every
 	// mouth steeply enough for a direction to mark a place on the floor.
 	overheadHeight = 2.2
-	// lineThickness is the ratio of width to length below which an array is a line.
-	lineThickness = 0.08
+	// An array is a line if it is no wider than lineRatio of its length, nor than lineWidth metres.
+	lineRatio, lineWidth = 0.08, 0.1
 	// sideReach is how far, in metres, an area may pass a line array and still lie on one side of it.
 	sideReach = 0.5
 )
@@ -37,9 +37,9 @@ const (
 // Observes returns what the array can measure of talkers within area, which may be nil.
 func (g *Geometry) Observes(area floor.Polygon) Observability {
 	_, length, _ := g.extent()
-	front, line := g.Front(area)
+	_, line, known := g.Front(area)
 	switch {
-	case length < minSpacing, line && front == r2.Vec{}:
+	case length < minSpacing, line && !known:
 		return Nothing
 	case g.Ranging(), g.Overhead() && !line:
 		return Position
@@ -58,26 +58,22 @@ func (g *Geometry) Ranging() bool {
 func (g *Geometry) Overhead() bool { return g.Centroid.Z >= overheadHeight }
 
 // Front reports whether the array is a line when seen from above, and so hears
-// both of its sides alike. If area lies to one side, front is the unit vector
-// that points there; otherwise it is zero.
-func (g *Geometry) Front(area floor.Polygon) (front r2.Vec, line bool) {
+// both of its sides alike. Then front is a unit vector across the line, and
+// known says that area lies on that side alone.
+func (g *Geometry) Front(area floor.Polygon) (front r2.Vec, line, known bool) {
 	across, length, width := g.extent()
-	if width > lineThickness*length {
-		return r2.Vec{}, false
+	if width > min(lineRatio*length, lineWidth) {
+		return r2.Vec{}, false, false
 	}
 	var behind, ahead float64
 	for _, corner := range area {
 		side := r2.Dot(r2.Sub(corner, floor.Below(g.Centroid)), across)
 		behind, ahead = max(behind, -side), max(ahead, side)
 	}
-	switch {
-	case ahead > behind && behind <= sideReach:
-		return across, true
-	case behind > ahead && ahead <= sideReach:
-		return r2.Scale(-1, across), true
-	default:
-		return r2.Vec{}, true
+	if behind > ahead {
+		across, ahead, behind = r2.Scale(-1, across), behind, ahead
 	}
+	return across, true, ahead > behind && behind <= sideReach
 }
 
 // extent measures the array from above: its length along the line through the

@@ -21,6 +21,10 @@ type Track struct {
 	// Azimuth and Elevation are the direction from the array's centroid, and
 	// AzimuthSigma the standard deviation of the first, in degrees.
 	Azimuth, AzimuthSigma, Elevation float64
+	// Heard says that the latest frame held sound from here.
+	Heard bool
+	// Activity is the evidence of the last few frames, which fades in a pause. It ranks tracks.
+	Activity float64
 	// Confidence, from 0 to 1, is how sure it is that the speech comes from here.
 	Confidence float64
 }

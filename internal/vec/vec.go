@@ -54,6 +54,9 @@ func Sum(a []float32) float32 { return f32.Sum(a) }
 // Max returns the largest value of a.
 func Max(a []float32) float32 { return f32.Max(a) }
 
+// Min returns the smallest value of a.
+func Min(a []float32) float32 { return f32.Min(a) }
+
 // MaxAbs returns the largest magnitude in a.
 func MaxAbs(a []float32) float32 { return f32.MaxAbs(a) }
 

@@ -1,0 +1,197 @@
+package array
+
+import (
+	"math"
+	"slices"
+
+	"talkerd/internal/vec"
+)
+
+const (
+	// deadDB and noisyDB are how far below and above the other microphones one
+	// must be for that alone to condemn it: more than gain or nearness explains.
+	deadDB, noisyDB = 30.0, 25.0
+	// swingDB is how far the room's level must move from its average for a microphone to be expected to follow.
+	swingDB = 4.0
+	// following is the least share of the room's swings that a working microphone makes.
+	following = 0.3
+	// averaging is the weight of a block in the averages of level and of following.
+	averaging = 0.06
+	// A block is clipped if it reaches fullScale, or if its crest factor is below
+	// flatCrest and below flatShare of the other microphones'.
+	fullScale, flatCrest, flatShare = 0.99, 2.2, 0.6
+	// verdict is how many blocks of evidence name a fault, and patience how many it can pile up.
+	verdict, patience = 5.0, 15.0
+	// clipForgiveness is the evidence of clipping that a clean block takes away.
+	// It is small, because only loud blocks clip.
+	clipForgiveness = 0.1
+	// silenceDB is the level of a block of zeros, relative to full scale.
+	silenceDB = -200.0
+)
+
+// suspicion piles up evidence of one fault, and holds its verdict until that is all gone.
+type suspicion struct {
+	evidence float64
+	holds    bool
+}
+
+func (s *suspicion) add(evidence float64) {
+	s.evidence = min(max(s.evidence+evidence, 0), patience)
+	s.holds = s.evidence >= verdict || s.holds && s.evidence > 0
+}
+
+func (s *suspicion) vote(guilty bool, forgiveness float64) {
+	if guilty {
+		s.add(1)
+	} else {
+		s.add(-forgiveness)
+	}
+}
+
+// vitals is what is known of one microphone.
+type vitals struct {
+	// level is the latest block's and average the usual, in dB; crest is the block's peak over its root mean square.
+	level, average, crest, peak float64
+	// follows is the average share of the room's swings in level that this one makes.
+	follows                         float64
+	dead, clipping, noisy, reversed suspicion
+}
+
+func (v *vitals) condition() Condition {
+	switch {
+	case v.dead.holds:
+		return Dead
+	case v.noisy.holds:
+		return Noisy
+	case v.clipping.holds:
+		return Clipping
+	case v.reversed.holds:
+		return Reversed
+	default:
+		return ""
+	}
+}
+
+// Health finds the microphones that do not work, by comparing each with the rest.
+type Health struct {
+	geometry *Geometry
+	vitals   []vitals
+	started  bool
+	polarity []float32
+	faults   []Fault
+	sorted   []float64
+	centred  []float32
+}
+
+// NewHealth returns a Health that suspects no microphone of g.
+func NewHealth(g *Geometry) *Health {
+	h := &Health{geometry: g, vitals: make([]vitals, len(g.Microphones)), polarity: make([]float32, len(g.Microphones))}
+	for m := range h.vitals {
+		h.vitals[m].follows, h.polarity[m] = 1, 1
+	}
+	return h
+}
+
+// Listen takes in about 0.1 s of each microphone's samples, with full scale at 1.
+func (h *Health) Listen(samples [][]float32) {
+	for m := range h.vitals {
+		h.measure(&h.vitals[m], samples[m])
+	}
+	h.started = true
+	level := h.median(func(v *vitals) float64 { return v.level })
+	swing := h.median(func(v *vitals) float64 { return v.level - v.average })
+	crest := h.median(func(v *vitals) float64 { return v.crest })
+	for m := range h.vitals {
+		v := &h.vitals[m]
+		if math.Abs(swing) > swingDB {
+			v.follows += averaging * (min(max((v.level-v.average)/swing, -1), 1) - v.follows)
+		}
+		v.average += averaging * (v.level - v.average)
+		deaf := v.follows < following
+		v.dead.vote(v.level <= silenceDB || v.level < level-deadDB || deaf && v.level < level-swingDB && !v.noisy.holds, 1)
+		v.noisy.vote(v.level > level+noisyDB || deaf && (v.level > level || v.noisy.holds) && !v.dead.holds, 1)
+		v.clipping.vote(v.peak >= fullScale || v.level > silenceDB && v.crest < min(flatCrest, flatShare*crest), clipForgiveness)
+	}
+	h.conclude()
+}
+
+func (h *Health) measure(v *vitals, samples []float32) {
+	n := float32(len(samples))
+	h.centred = slices.Grow(h.centred[:0], len(samples))[:len(samples)]
+	vec.Affine(h.centred, samples, 1, -vec.Sum(samples)/n)
+	power := float64(vec.Dot(h.centred, h.centred) / n)
+	v.peak = float64(vec.MaxAbs(samples))
+	v.level, v.crest = silenceDB, 0
+	// What is left of a constant is rounding, about a millionth of it.
+	if power > 1e-11*v.peak*v.peak {
+		v.level, v.crest = max(10*math.Log10(power), silenceDB), float64(vec.MaxAbs(h.centred))/math.Sqrt(power)
+	}
+	if !h.started || math.Abs(v.level-v.average) > -silenceDB/3 {
+		v.average = v.level
+	}
+}
+
+// median returns that of a value over the microphones that give any signal; of two in the middle, their mean.
+func (h *Health) median(value func(*vitals) float64) float64 {
+	h.sorted = h.sorted[:0]
+	for m := range h.vitals {
+		if v := &h.vitals[m]; v.level > silenceDB {
+			h.sorted = append(h.sorted, value(v))
+		}
+	}
+	n := len(h.sorted)
+	if n == 0 {
+		return 0
+	}
+	slices.Sort(h.sorted)
+	return (h.sorted[(n-1)/2] + h.sorted[n/2]) / 2
+}
+
+// Agree takes in, for each microphone as Polarity corrected it, how well it
+// agreed in sign with the others in a frame of speech: from 1, the same, through
+// 0, no telling, to -1, opposite. Only the worst is suspected, since its partners disagree too.
+func (h *Health) Agree(agreement []float64) {
+	worst := slices.Index(agreement, slices.Min(agreement))
+	for m := range h.vitals {
+		if h.polarity[m] != 0 && (m == worst || agreement[m] > 0) {
+			h.vitals[m].reversed.add(-2 * agreement[m] * float64(h.polarity[m]))
+		}
+	}
+	h.conclude()
+}
+
+// conclude lists the faults and sets the polarities. Clipped microphones are
+// still used if they are most of those that work: then the gain is at fault.
+func (h *Health) conclude() {
+	h.faults = h.faults[:0]
+	clipping, working := 0, 0
+	for m := range h.vitals {
+		condition := h.vitals[m].condition()
+		if condition != "" {
+			h.faults = append(h.faults, Fault{h.geometry.Microphones[m].Channel, condition})
+		}
+		if condition == Clipping {
+			clipping++
+		}
+		if condition != Dead && condition != Noisy {
+			working++
+		}
+	}
+	for m := range h.vitals {
+		switch v := &h.vitals[m]; {
+		case v.dead.holds, v.noisy.holds, v.clipping.holds && 2*clipping < working && working-clipping >= 3:
+			h.polarity[m] = 0
+		case v.reversed.holds:
+			h.polarity[m] = -1
+		default:
+			h.polarity[m] = 1
+		}
+	}
+}
+
+// Polarity returns 1 for each microphone that is fit to use, -1 for one that is
+// reversed, and 0 for one to leave out. Later calls of Listen and Agree overwrite it.
+func (h *Health) Polarity() []float32 { return h.polarity }
+
+// Faults returns the microphones at fault. Later calls of Listen and Agree overwrite them.
+func (h *Health) Faults() []Fault { return h.faults }

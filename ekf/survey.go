@@ -1,0 +1,169 @@
+package ekf
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"talkerd/array"
+)
+
+// Standard deviations of what the room file says, in metres but for the last.
+const (
+	// mountError is that of a mount's place in the room, found with a tape.
+	mountError = 0.03
+	// capsuleError is that of a microphone's place on its mount.
+	capsuleError = 0.003
+	// pathError is that of one path's length when the survey is right: a mouth is no point.
+	pathError = 0.004
+	// paceError is that of the speed of sound, as a fraction: 6 °C.
+	paceError = 0.01
+)
+
+const (
+	// maxSpots is how many places the survey learns from; a new one displaces the oldest.
+	maxSpots = 16
+	// spotSpacing is the distance, in metres, within which a spot displaces an earlier one.
+	spotSpacing = 0.4
+)
+
+// survey is what is believed of the microphones' positions and of the speed of
+// sound. Its unknowns are each microphone's offset from the room file, and last
+// the fraction by which sound is slower than nominal.
+type survey struct {
+	stated []r3.Vec
+	mean   *mat.VecDense
+	cov    *mat.SymDense
+	// precision is the inverse of cov before anything was learnt.
+	precision *mat.SymDense
+	spots     []spot
+}
+
+// spot is a place where someone stood still and spoke: it gives the length of
+// the path to each microphone that heard it well, up to a constant.
+type spot struct {
+	position r3.Vec
+	heard    []int
+	lengths  []float64
+}
+
+// path is the way from a mouth to a microphone.
+type path struct {
+	// length is the time of flight, as metres at the nominal speed of sound.
+	length float64
+	// away is the gradient of length in the mouth's position.
+	away r3.Vec
+}
+
+func newSurvey(g *array.Geometry) *survey {
+	n := 3*len(g.Microphones) + 1
+	s := &survey{mean: mat.NewVecDense(n, nil), cov: mat.NewSymDense(n, nil), precision: mat.NewSymDense(n, nil)}
+	for a, microphone := range g.Microphones {
+		s.stated = append(s.stated, microphone.Position)
+		// A board is made to better than a fiftieth of its size.
+		own := min(capsuleError, g.Span()/50)
+		for axis := range 3 {
+			for b := range a {
+				if g.Rigid(a, b) {
+					s.cov.SetSym(3*a+axis, 3*b+axis, mountError*mountError)
+				}
+			}
+			s.cov.SetSym(3*a+axis, 3*a+axis, mountError*mountError+own*own)
+		}
+	}
+	s.cov.SetSym(n-1, n-1, paceError*paceError)
+	invert(s.precision, s.cov)
+	return s
+}
+
+// invert sets dst to the inverse of a, and reports whether a has one.
+func invert(dst, a *mat.SymDense) bool {
+	var factor mat.Cholesky
+	return factor.Factorize(a) && factor.InverseTo(dst) == nil
+}
+
+// trace sets paths to those from a mouth to each microphone.
+func (s *survey) trace(paths []path, mouth r3.Vec) {
+	offsets := s.mean.RawVector().Data
+	pace := 1 + offsets[len(offsets)-1]
+	for m, stated := range s.stated {
+		way := r3.Sub(mouth, r3.Add(stated, r3.Vec{X: offsets[3*m], Y: offsets[3*m+1], Z: offsets[3*m+2]}))
+		distance := max(math.Sqrt(r3.Norm2(way)), 1e-3)
+		paths[m] = path{length: pace * distance, away: r3.Scale(pace/distance, way)}
+	}
+}
+
+// gradient returns the unknowns that the path to microphone m depends on, and its derivative in each.
+func (s *survey) gradient(paths []path, m int) ([4]int, [4]float64) {
+	away := paths[m].away
+	return [4]int{3 * m, 3*m + 1, 3*m + 2, 3 * len(s.stated)}, [4]float64{-away.X, -away.Y, -away.Z, paths[m].length}
+}
+
+// covariance returns that of the lengths of the paths to microphones a and b, in square metres.
+func (s *survey) covariance(paths []path, a, b int) float64 {
+	rows, left := s.gradient(paths, a)
+	columns, right := s.gradient(paths, b)
+	sum := 0.0
+	for i, row := range rows {
+		for j, column := range columns {
+			sum += left[i] * right[j] * s.cov.At(row, column)
+		}
+	}
+	return sum
+}
+
+// learn adds a spot and estimates the unknowns afresh from all spots and the room
+// file, so that a bad spot is outvoted and in time forgotten.
+func (s *survey) learn(latest spot) {
+	s.spots = slices.DeleteFunc(s.spots, func(old spot) bool { return r3.Norm(r3.Sub(old.position, latest.position)) < spotSpacing })
+	s.spots = append(s.spots[max(len(s.spots)+1-maxSpots, 0):], latest)
+
+	n := s.mean.Len()
+	precision, pull := mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
+	precision.CopySym(s.precision)
+	for i, spot := range s.spots {
+		s.weigh(precision, pull, spot, i < len(s.spots)-1)
+	}
+	if invert(s.cov, precision) {
+		s.mean.MulVec(s.cov, pull)
+	}
+}
+
+// weigh adds one spot to the normal equations, with the mouth's position and the
+// moment of speaking marginalised out. If doubt is set, a spot that the present
+// estimate does not fit counts for less.
+func (s *survey) weigh(precision *mat.SymDense, pull *mat.VecDense, spot spot, doubt bool) {
+	const mouthError, constantError = 0.2, 1.0 // metres: loose enough to say nothing
+	paths := make([]path, len(s.stated))
+	s.trace(paths, spot.position)
+	k := len(spot.heard)
+	weights, misses, jacobian := mat.NewSymDense(k, nil), mat.NewVecDense(k, nil), mat.NewDense(k, s.mean.Len(), nil)
+	for i, a := range spot.heard {
+		misses.SetVec(i, spot.lengths[i]-paths[a].length)
+		columns, slopes := s.gradient(paths, a)
+		for j, column := range columns {
+			jacobian.Set(i, column, slopes[j])
+		}
+		for j, b := range spot.heard[:i+1] {
+			weights.SetSym(i, j, mouthError*mouthError*r3.Dot(paths[a].away, paths[b].away)+constantError*constantError)
+		}
+		weights.SetSym(i, i, weights.At(i, i)+pathError*pathError)
+	}
+	if !invert(weights, weights) {
+		return
+	}
+	if doubt {
+		weights.ScaleSym(min(1, 2*float64(k)/mat.Inner(misses, weights, misses)), weights)
+	}
+	var explained, step mat.VecDense
+	var weighted, information mat.Dense
+	explained.MulVec(jacobian, s.mean)
+	misses.AddVec(misses, &explained)
+	weighted.Mul(jacobian.T(), weights)
+	information.Mul(&weighted, jacobian)
+	step.MulVec(&weighted, misses)
+	pull.AddVec(pull, &step)
+	precision.AddSym(precision, mat.NewSymDense(s.mean.Len(), information.RawMatrix().Data))
+}

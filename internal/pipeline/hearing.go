@@ -1,0 +1,129 @@
+package pipeline
+
+import (
+	"talkerd/array"
+	"talkerd/ekf"
+	"talkerd/fusion"
+	"talkerd/internal/spectrum"
+	"talkerd/internal/speech"
+	"talkerd/internal/vec"
+	"talkerd/tdoa"
+)
+
+// hopPeriod is the time from one hop to the next, in seconds.
+const hopPeriod = float64(spectrum.Hop) / spectrum.Rate
+
+// heard is what the microphones say of one frame.
+type heard struct {
+	// Hops describe the frame's sound, whoever made it; Focus.Fresh says whether that was a talker of the room.
+	Hops [spectrum.HopsPerBlock]speech.Hop
+	fusion.Focus
+	FarEnd bool
+}
+
+// hearing is the path from samples to the dominant talker's track.
+type hearing struct {
+	room      Room
+	health    *array.Health
+	channels  []*spectrum.STFT
+	reference *spectrum.STFT
+	analyzer  *speech.Analyzer
+	// correlator and tracker are nil without the cue array.
+	correlator *tdoa.Correlator
+	tracker    *ekf.Tracker
+	attention  *fusion.Attention
+
+	samples, power [][]float32
+	bins           [][]complex64
+	pooled         []float32
+	agreement      []float64
+	// spoken is the media time at which speech last sounded.
+	spoken float64
+	out    heard
+}
+
+func newHearing(room Room) *hearing {
+	count := len(room.Array.Microphones)
+	h := &hearing{
+		room: room, health: array.NewHealth(room.Array), analyzer: speech.NewAnalyzer(),
+		samples: make([][]float32, count), pooled: make([]float32, spectrum.Bins), agreement: make([]float64, count),
+	}
+	for range count {
+		channel := spectrum.NewSTFT()
+		h.channels, h.bins, h.power = append(h.channels, channel), append(h.bins, channel.Bins), append(h.power, channel.Power)
+	}
+	if room.Reference != 0 {
+		h.reference = spectrum.NewSTFT()
+	}
+	observes := array.Nothing
+	if room.Cues().Has(fusion.Array) {
+		h.correlator, h.tracker = tdoa.NewCorrelator(room.Array), ekf.New(room.Array, room.Area)
+		observes = room.Array.Observes(room.Area)
+	}
+	h.attention = fusion.NewAttention(room.Area, room.Zones, observes, speech.Hangover)
+	return h
+}
+
+// listen analyses the block that ends at media time t, and reports whether anyone spoke in it.
+func (h *hearing) listen(t float64, block [][]float32) (spoke bool) {
+	for m, microphone := range h.room.Array.Microphones {
+		h.samples[m] = block[microphone.Channel-1]
+	}
+	h.health.Listen(h.samples)
+	h.out.FarEnd = false
+	for i := range h.out.Hops {
+		from, to := i*spectrum.Hop, (i+1)*spectrum.Hop
+		for m, channel := range h.channels {
+			channel.Push(h.samples[m][from:to])
+		}
+		var reference []float32
+		if h.reference != nil {
+			h.reference.Push(block[h.room.Reference-1][from:to])
+			reference = h.reference.Power
+		}
+		hop := h.analyzer.Analyze(h.pool(), reference)
+		if h.correlator != nil {
+			h.correlator.Add(h.bins, h.power, h.analyzer.Floor(), h.health.Polarity())
+		}
+		if hop.Speech {
+			spoke, h.spoken = true, t-float64(len(h.out.Hops)-1-i)*hopPeriod
+		}
+		h.out.Hops[i], h.out.FarEnd = hop, h.out.FarEnd || hop.FarEnd
+	}
+	return spoke
+}
+
+// pool returns the mean power spectrum of the microphones that work.
+func (h *hearing) pool() []float32 {
+	clear(h.pooled)
+	var count float32
+	for m, polarity := range h.health.Polarity() {
+		if polarity != 0 {
+			vec.Add(h.pooled, h.pooled, h.power[m])
+			count++
+		}
+	}
+	vec.Scale(h.pooled, h.pooled, 1/max(count, 1))
+	return h.pooled
+}
+
+// correlate returns the delays of a frame in which someone spoke, or nil.
+func (h *hearing) correlate(spoke bool) *tdoa.Correlation {
+	if !spoke || h.correlator == nil {
+		return nil
+	}
+	correlation := h.correlator.Correlate()
+	correlation.Agreement(h.agreement)
+	h.health.Agree(h.agreement)
+	return correlation
+}
+
+// track follows the talkers to media time t, and attends to the dominant one.
+func (h *hearing) track(t float64, spoke bool, correlation *tdoa.Correlation) *heard {
+	var tracks []ekf.Track
+	if h.tracker != nil {
+		tracks = h.tracker.Update(t, correlation)
+	}
+	h.out.Focus = h.attention.Attend(t, spoke, h.spoken, tracks)
+	return &h.out
+}

@@ -1,0 +1,124 @@
+// Package pipeline joins the stages into the one path that run, demo and analyze
+// share: a block of sound and the newest picture in, a frame and its events
+// out. Sound is its clock. Step is the block diagram.
+package pipeline
+
+import (
+	"slices"
+	"time"
+
+	"talkerd/array"
+	"talkerd/fusion"
+	"talkerd/picture"
+)
+
+// Options are what differs between a daemon and the analysis of a recording.
+type Options struct {
+	// Prefix starts every speaker and turn id.
+	Prefix string
+	// Hindsight keeps what Pipeline.Hindsight needs, which grows with the input.
+	Hindsight bool
+	// Timed, if set, is told how long each of Stages took in each step.
+	Timed func(stage string, took time.Duration)
+}
+
+// Stages lists the names that Options.Timed is called with.
+func Stages() []string { return []string{"speech", "tdoa", "ekf", "cca", "segment", "fusion"} }
+
+// Result is the outcome of one step. It is the caller's to keep, but not to write to.
+type Result struct {
+	Frame  fusion.Frame
+	Events []fusion.Event
+	State  fusion.State
+	// Faults are the microphones that do not work now.
+	Faults []array.Fault
+	// VideoFault says why the pictures are not being used, or is empty.
+	VideoFault string
+}
+
+// Pipeline follows one room. It is not safe for concurrent use.
+type Pipeline struct {
+	hearing *hearing
+	seeing  *seeing
+	who     *who
+	decider *fusion.Decider
+
+	timed  func(string, time.Duration)
+	lap    time.Time
+	blocks int
+	faults []array.Fault
+}
+
+// New returns the pipeline of a room, at media time 0.
+func New(room Room, options Options) *Pipeline {
+	return &Pipeline{
+		hearing: newHearing(room),
+		seeing:  newSeeing(room),
+		who:     newWho(room, options.Hindsight),
+		decider: fusion.NewDecider(options.Prefix, room.Zones, room.Turns),
+		timed:   options.Timed,
+	}
+}
+
+// Step takes in the next 0.1 s. block holds spectrum.BlockSize samples of each of
+// the room's channels, and is not kept. pic is the newest picture up to the
+// block's end, or nil if there has been none since the last step.
+func (p *Pipeline) Step(block [][]float32, pic *picture.Picture) Result {
+	p.blocks++
+	t := p.now()
+	p.finished("")
+
+	spoke := p.hearing.listen(t, block)
+	p.finished("speech")
+	correlation := p.hearing.correlate(spoke)
+	p.finished("tdoa")
+	sound := p.hearing.track(t, spoke, correlation)
+	p.finished("ekf")
+	sight := p.seeing.watch(t, pic, sound)
+	p.finished("cca")
+	speaker := p.who.identify(t, sound, sight)
+	p.finished("segment")
+
+	evidence := fusion.Evidence{
+		Speaking: sound.Speaking, Quiet: sound.Quiet, Crosstalk: sound.Crosstalk, FarEnd: sound.FarEnd,
+		Speaker: speaker.Number, Merges: speaker.Merges, Confidence: speaker.Confidence, Cues: speaker.Cues,
+	}
+	if track := sound.Track; track != nil {
+		evidence.Place, evidence.Sigma = p.hearing.attention.Place(track), track.Sigma
+		evidence.Confidence *= track.Confidence
+		evidence.Cues |= fusion.Array
+	}
+	p.seeing.frame(t, sound, speaker, &evidence)
+	frame, events := p.decider.Decide(t, evidence)
+	p.finished("fusion")
+
+	if faults := p.hearing.health.Faults(); !slices.Equal(faults, p.faults) {
+		p.faults = slices.Clone(faults)
+	}
+	return Result{Frame: frame, Events: events, State: p.decider.State(), Faults: p.faults, VideoFault: sight.Fault}
+}
+
+// Interrupt ends the open turn, because the sound is lost or has ended. Later steps go on from the same media time.
+func (p *Pipeline) Interrupt() Result {
+	p.hearing.attention.Reset()
+	events := p.decider.Interrupt(p.now())
+	return Result{Frame: fusion.Frame{T: p.now()}, Events: events, State: p.decider.State()}
+}
+
+// Shares returns each speaker's part in the recent talk, the dominant speaker first.
+func (p *Pipeline) Shares() []fusion.Share { return p.decider.Shares() }
+
+// now is the media time at the end of the latest block, in seconds.
+func (p *Pipeline) now() float64 { return float64(p.blocks) / (1 / fusion.FramePeriod) }
+
+// finished reports the time since the last stage finished, unless stage is empty.
+func (p *Pipeline) finished(stage string) {
+	if p.timed == nil {
+		return
+	}
+	now := time.Now()
+	if stage != "" {
+		p.timed(stage, now.Sub(p.lap))
+	}
+	p.lap = now
+}

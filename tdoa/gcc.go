@@ -1,0 +1,114 @@
+// Package tdoa measures time differences of arrival by the generalised
+// cross-correlation with the phase transform, GCC-PHAT (Knapp and Carter 1976).
+// Short-time spectra go in. Out comes, for each pair of microphones, a
+// correlation over delay whose peaks are weighted sub-sample candidates.
+package tdoa
+
+import (
+	"math"
+
+	"talkerd/array"
+	"talkerd/internal/spectrum"
+	"talkerd/internal/vec"
+)
+
+const (
+	// The band that is correlated, in Hz: above hum and rumble, below the resampler's edge.
+	lowest, highest = 150.0, 7500.0
+	// backlog is the number of hops kept: a block's and two more, since the
+	// first sound of a word, which is the cleanest, precedes its detection as speech.
+	backlog = spectrum.HopsPerBlock + 2
+	// lags is the length of the inverse transform.
+	lags = Oversample * spectrum.Window
+)
+
+// Correlator turns the hops of an array's microphones into correlations.
+type Correlator struct {
+	whiteners []*whitener
+	// hops holds, for each microphone, backlog whitened spectra end to end.
+	hops [][]complex64
+	// next is the slot of the next hop, and pending the number of hops not yet correlated.
+	next, pending int
+	bands         [][]float32
+
+	out            *Correlation
+	cross, product []complex64
+	function       []float32
+	fft            vec.FFT
+}
+
+// NewCorrelator returns a Correlator for the Pairs of an array.
+func NewCorrelator(g *array.Geometry) *Correlator {
+	c := &Correlator{
+		out:      NewCorrelation(Pairs(g)),
+		cross:    make([]complex64, spectrum.Bins),
+		product:  make([]complex64, spectrum.Bins),
+		function: make([]float32, lags),
+		fft:      vec.NewFFT(lags),
+	}
+	for range g.Microphones {
+		c.whiteners = append(c.whiteners, newWhitener())
+		c.hops = append(c.hops, make([]complex64, backlog*spectrum.Bins))
+	}
+	for _, pair := range c.out.Pairs {
+		c.bands = append(c.bands, band(g.Spacing(pair.A, pair.B)))
+	}
+	return c
+}
+
+// band weights the bins of a pair so many metres apart. It leaves out those at
+// which even a diffuse field is coherent (Cook et al. 1955), because there
+// echoes and noise alike point to zero delay.
+func band(spacing float64) []float32 {
+	weights := make([]float32, spectrum.Bins)
+	for k := range weights {
+		if hertz := float64(k) * spectrum.Rate / spectrum.Window; hertz >= lowest && hertz <= highest {
+			phase := 2 * math.Pi * hertz * spacing / array.SpeedOfSound
+			coherence := math.Sin(phase) / phase
+			weights[k] = float32(1 - coherence*coherence)
+		}
+	}
+	return weights
+}
+
+// Add takes in one hop: each microphone's bins and their power, and the power
+// of the noise floor. polarity is 1 for each microphone, or -1 to correct a
+// reversed one, or 0 to leave one out.
+func (c *Correlator) Add(bins [][]complex64, power [][]float32, floor, polarity []float32) {
+	for m, w := range c.whiteners {
+		w.whiten(c.slot(m, c.next), bins[m], power[m], floor, polarity[m])
+	}
+	c.next = (c.next + 1) % backlog
+	c.pending = min(c.pending+1, backlog)
+}
+
+func (c *Correlator) slot(microphone, hop int) []complex64 {
+	return c.hops[microphone][hop*spectrum.Bins:][:spectrum.Bins]
+}
+
+// Correlate returns the correlation of the hops added since the last call, or
+// of the newest few if there were many. It is valid until the next call.
+func (c *Correlator) Correlate() *Correlation {
+	for p, pair := range c.out.Pairs {
+		clear(c.cross)
+		for age := 1; age <= c.pending; age++ {
+			hop := (c.next + backlog - age) % backlog
+			vec.MulConj(c.product, c.slot(pair.A, hop), c.slot(pair.B, hop))
+			vec.AddComplex(c.cross, c.cross, c.product)
+		}
+		vec.MulReal(c.cross, c.cross, c.bands[p])
+		c.fft.Inverse(c.function, c.cross)
+
+		values := c.out.Of(p)
+		rms := float32(math.Sqrt(float64(vec.Dot(c.function, c.function)) / lags))
+		c.out.Active[p], c.out.scale[p] = rms > 0, rms
+		if rms == 0 {
+			clear(values)
+			continue
+		}
+		vec.Scale(values[:pair.Reach], c.function[lags-pair.Reach:], 1/rms)
+		vec.Scale(values[pair.Reach:], c.function[:pair.Reach+1], 1/rms)
+	}
+	c.pending = 0
+	return c.out
+}

@@ -1,0 +1,63 @@
+package tdoa
+
+import (
+	"math"
+	"slices"
+
+	"talkerd/array"
+	"talkerd/internal/spectrum"
+)
+
+const (
+	// MetresPerSample is how far sound travels in one sample.
+	MetresPerSample = array.SpeedOfSound / spectrum.Rate
+	// maxPairs bounds the cost of a large array. Up to ten microphones, every two are a pair.
+	maxPairs = 48
+	// slack is how far, in samples, a pair's function reaches past its spacing,
+	// for errors in the survey and for the flanks of a peak.
+	slack = 8
+	// longestDelay, in samples, is where two windows overlap too little to correlate.
+	longestDelay = spectrum.Window * 7 / 16
+)
+
+// Pair is two microphones, by their index in the geometry, and the place of
+// their function in a Correlation's values.
+type Pair struct {
+	A, B int
+	// Zero is the index of zero delay, and Reach the number of values on either side of it.
+	Zero, Reach int
+}
+
+// Span returns the pair's part of values that are laid out like a Correlation's.
+func (p Pair) Span(values []float32) []float32 { return values[p.Zero-p.Reach : p.Zero+p.Reach+1] }
+
+// Pairs chooses the pairs to correlate: first each microphone with the farthest
+// on its own mount, then the others evenly, so that all take an equal part.
+func Pairs(g *array.Geometry) []Pair {
+	var pairs []Pair
+	size, count := 0, len(g.Microphones)
+	add := func(a, b int) {
+		a, b = min(a, b), max(a, b)
+		if a == b || slices.ContainsFunc(pairs, func(p Pair) bool { return p.A == a && p.B == b }) {
+			return
+		}
+		reach := Oversample * min(int(math.Ceil(g.Spacing(a, b)/MetresPerSample))+slack, longestDelay)
+		pairs = append(pairs, Pair{A: a, B: b, Zero: size + reach, Reach: reach})
+		size += 2*reach + 1
+	}
+	for a := range count {
+		farthest := a
+		for b := range count {
+			if g.Rigid(a, b) && g.Spacing(a, b) > g.Spacing(a, farthest) {
+				farthest = b
+			}
+		}
+		add(a, farthest)
+	}
+	for stride := count / 2; stride > 0 && len(pairs) < maxPairs; stride-- {
+		for a := range count {
+			add(a, (a+stride)%count)
+		}
+	}
+	return pairs
+}
