@@ -42,15 +42,17 @@ func (c confusion) names() map[string]string {
 	slices.Sort(found)
 	actual, found = slices.Compact(actual), slices.Compact(found)
 
-	// Columns past the found speakers stand for "nobody".
+	// Columns past the found speakers stand for nobody. Ties go to the later
+	// name, by a bonus that in sum stays under one unit of agreement.
+	columns := max(len(actual), len(found))
 	agreement := func(row, column int) int {
-		if column >= len(found) {
+		if column >= len(found) || c[match{actual[row], found[column]}] == 0 {
 			return 0
 		}
-		return c[match{actual[row], found[column]}]
+		return 2*columns*columns*c[match{actual[row], found[column]}] + row + column
 	}
 	names := map[string]string{}
-	for column, row := range assign(len(actual), max(len(actual), len(found)), agreement) {
+	for column, row := range assign(len(actual), columns, agreement) {
 		if row >= 0 && agreement(row, column) > 0 {
 			names[found[column]] = actual[row]
 		}

@@ -50,6 +50,7 @@ func (d *draw) goRound(p simulator.Person, leave float64, to simulator.Stop, cle
 func (d *draw) puck() {
 	d.seat(d.count(3, 5))
 	d.converse()
+	d.Noises[0].Level = d.between(-13, -8)
 	d.Array = simulator.Ring(d.onTable(), 0.032, 4)
 	d.Array.Mix, d.Array.Reference, d.Camera.Calibration = true, true, simulator.ByPose
 }
@@ -57,6 +58,7 @@ func (d *draw) puck() {
 func (d *draw) oneMicrophone() {
 	d.seat(d.count(4, 6))
 	d.converse()
+	d.Noises[0].Level = d.between(-13, -8)
 	d.Array, d.Camera.Calibration = simulator.Single(d.onTable()), simulator.Uncalibrated
 }
 
