@@ -22,7 +22,10 @@ import (
 const pipeBytes = 1 << 20
 
 // maxLine bounds what is kept of one line of a child's standard error.
-const maxLine = 500
+const maxLine = 1000
+
+// crashCode is how a Go program exits when it crashes. Its last line is then part of a traceback.
+const crashCode = 2
 
 // Process is a running child. Reading it reads its standard output.
 type Process struct {
@@ -72,7 +75,7 @@ func (p *Process) Explain(readErr error) error {
 	switch {
 	case err == nil:
 		return io.EOF
-	case p.cmd.ProcessState.Exited() && p.stderr.last != "":
+	case p.cmd.ProcessState.Exited() && p.cmd.ProcessState.ExitCode() != crashCode && p.stderr.last != "":
 		return errors.New(p.stderr.last)
 	default:
 		return fmt.Errorf("the helper process ended: %w", err)

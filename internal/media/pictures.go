@@ -30,17 +30,24 @@ func (f *File) OpenPictures(ctx context.Context, log *slog.Logger) (*Pictures, e
 	if !f.HasVideo {
 		return nil, fmt.Errorf("%s has no video; give a recording with moving pictures", f.Path)
 	}
-	return openPictures(ffmpeg(ctx, f.input(), pictureOutput(f.fromOrigin())...), log)
+	return openPictures(ffmpeg(ctx, f.input(), pictureOutput("setpts="+f.fromOrigin()+","+firstOfEachBlock)...), log)
 }
 
-// pictureOutput is ffmpeg's arguments for keeping the first picture of each
-// tenth of a second, after retiming it by an expression. Pictures are dropped
-// before they are scaled, and scaled to the full range that image.YCbCr has.
-func pictureOutput(retime string) []string {
+// Filters that thin pictures to ten a second. Timestamps are in microseconds.
+const (
+	// firstOfEachBlock keeps the first picture of each block of a recording's sound.
+	firstOfEachBlock = "select='not(eq(ceil(pts/100000),ceil(prev_selected_pts/100000)))'"
+	// whenDue has no fixed grid, whose edges would cost a jittery camera its
+	// pictures. Register 0 holds when the next is due; 60 ms early will do.
+	whenDue = "select='if(gte(pts,ld(0))+lt(pts,prev_pts),1+0*st(0,clip(ld(0),pts-60000,pts)+100000))'"
+)
+
+// pictureOutput is ffmpeg's arguments for thinning pictures, and only then
+// scaling them, to the full range of values that image.YCbCr has.
+func pictureOutput(thin string) []string {
 	filters := []string{
 		"settb=1/1000000",
-		"setpts=" + retime,
-		"select='not(eq(ceil(pts/100000),ceil(prev_selected_pts/100000)))'",
+		thin,
 		"setsar=sar:max=1000", // Pixels of unknown shape are square.
 		fmt.Sprintf("scale=%d:%d:flags=area:out_range=full", picture.Width, picture.Height),
 		"format=yuv420p",

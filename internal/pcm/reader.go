@@ -53,9 +53,6 @@ func NewReader(stream io.Reader, rate, channels int) (*Reader, error) {
 	return r, nil
 }
 
-// Channels is how many channels the stream has.
-func (r *Reader) Channels() int { return r.channels }
-
 // NewBlock allocates a block.
 func NewBlock(channels int) [][]float32 {
 	samples := make([]float32, channels*spectrum.BlockSize)

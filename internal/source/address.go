@@ -1,0 +1,29 @@
+package source
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+)
+
+// Name is what messages call a source. Of a network address it keeps only the
+// host, since some cameras take their password in the path or the query.
+func Name(source string) string {
+	address, err := url.Parse(source)
+	if err != nil || address.Host == "" {
+		return source
+	}
+	return address.Scheme + "://" + address.Host
+}
+
+// Refusal explains a camera's status code, which RTSP shares with HTTP.
+func Refusal(status int) error {
+	switch status {
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return fmt.Errorf("the camera refused the login (%d); check camera.username and camera.password_file", status)
+	case http.StatusNotFound, http.StatusBadRequest:
+		return fmt.Errorf("the camera has no such stream (%d); check the path in camera.source", status)
+	default:
+		return fmt.Errorf("the camera answered with status %d; check that the stream is switched on and has room for another viewer", status)
+	}
+}
