@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"os"
+
+	"golang.org/x/term"
+
+	"talkerd/internal/analyze"
+)
+
+type analyzeCommand struct {
+	Input string `arg:"" help:"A room file (.yaml) whose sources are files, or any one audio or video file."`
+	Out   string `required:"" placeholder:"DIR" help:"The folder for the results. Only talkerd's own files in it are replaced."`
+}
+
+func (analyzeCommand) Help() string {
+	return `Examples:
+
+  talkerd analyze meeting.mp4 --out results
+  talkerd analyze boardroom.yaml --out results`
+}
+
+func (c analyzeCommand) Run(ctx context.Context, log *slog.Logger) error {
+	options := analyze.Options{Input: c.Input, Out: c.Out, Log: log}
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		options.Progress = os.Stderr
+	}
+	summary, err := analyze.Run(ctx, options)
+	if err != nil {
+		return err
+	}
+	return summary.Print(os.Stdout)
+}

@@ -1,0 +1,73 @@
+// Command talkerd says who is talking in a room, and where.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"talkerd/config"
+	"talkerd/internal/capture"
+)
+
+// Exit codes. A service manager should not restart after exitUsage.
+const (
+	exitFailure = 1
+	exitUsage   = 2 // a wrong command line or room file
+)
+
+// cli is the command line. A command's Run method may ask for a
+// context.Context, which ends on SIGINT or SIGTERM, and a *slog.Logger.
+type cli struct {
+	Analyze analyzeCommand `cmd:"" help:"Find who talks where in a recording, as fast as possible."`
+	Devices devicesCommand `cmd:"" help:"List the capture devices, with their channels, rates and stable ids."`
+
+	LogLevel slog.Level       `default:"info" env:"TALKERD_LOG_LEVEL" placeholder:"LEVEL" help:"What to log: debug, info, warn or error."`
+	Version  kong.VersionFlag `help:"Print the version."`
+}
+
+func main() {
+	capture.ServeChild()
+	os.Exit(execute(os.Args[1:]))
+}
+
+func execute(args []string) int {
+	var flags cli
+	parser := kong.Must(&flags, kong.Name("talkerd"), kong.Vars{"version": "talkerd " + version()},
+		kong.Description("talkerd says who is talking in a room, and where, from a microphone array and a camera."))
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "talkerd: %v; see `talkerd --help`\n", err)
+		return exitUsage
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	command.BindTo(ctx, (*context.Context)(nil))
+
+	err = command.Run(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: flags.LogLevel})))
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintf(os.Stderr, "talkerd: %v\n", err)
+	if _, wrong := errors.AsType[*config.Error](err); wrong {
+		return exitUsage
+	}
+	return exitFailure
+}
+
+// version is the tag or commit that the Go toolchain stamped on the binary.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+}

@@ -1,0 +1,46 @@
+package analyze
+
+import (
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"talkerd/internal/pipeline"
+)
+
+// Summary is who was found in a recording. It is what speakers.json holds.
+type Summary struct {
+	Room string `json:"room"`
+	// Duration is the recording's length, in seconds.
+	Duration float64            `json:"duration"`
+	Speakers []pipeline.Speaker `json:"speakers"`
+}
+
+// Print writes the summary as a table for people.
+func (s Summary) Print(w io.Writer) error {
+	if len(s.Speakers) == 0 {
+		_, err := fmt.Fprintf(w, "Nobody talks in these %.1f s.\n", s.Duration)
+		return err
+	}
+	var talk float64
+	for _, speaker := range s.Speakers {
+		talk += speaker.Seconds
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "SPEAKER\tTALK\tSHARE\tTURNS\tPLACE")
+	for _, speaker := range s.Speakers {
+		fmt.Fprintf(table, "%s\t%.1f s\t%.0f%%\t%d\t%s\n", speaker.ID, speaker.Seconds, 100*speaker.Seconds/talk, speaker.Turns, place(speaker))
+	}
+	return table.Flush()
+}
+
+func place(speaker pipeline.Speaker) string {
+	switch {
+	case speaker.X.Known:
+		return fmt.Sprintf("%.2f, %.2f m", speaker.X.Value, speaker.Y.Value)
+	case speaker.Azimuth.Known:
+		return fmt.Sprintf("%.0f°", speaker.Azimuth.Value)
+	default:
+		return "-"
+	}
+}
