@@ -32,7 +32,7 @@ func (f *file) open() value {
 	}
 	var documents []yaml.Node
 	if err := yaml.Load(text, &documents, yaml.WithAllDocuments(), yaml.WithPlugin(tabindent.New())); err != nil {
-		root.refuseSyntax(err)
+		root.refuseSyntax(err, string(text))
 		return root
 	}
 	for _, document := range documents {
@@ -48,12 +48,28 @@ func (f *file) open() value {
 	return root
 }
 
-func (v value) refuseSyntax(err error) {
+// unseenSlips are what editors and web pages leave in a file, and the parser's messages do not name.
+var unseenSlips = []struct{ text, name, remedy string }{
+	{"\u00a0", "a non-breaking space", "retype its spaces"},
+	{"\t", "a tab", "indent every line with spaces"},
+	{"```", "a Markdown fence", "remove that line"},
+}
+
+func (v value) refuseSyntax(err error, text string) {
 	cause := err.Error()
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
 		v.line, cause = syntax.Mark.Line, syntax.Message
 		if syntax.ContextMark.Line > 0 && syntax.ContextMark.Line != v.line {
 			cause += fmt.Sprintf(", %s that starts on line %d", syntax.ContextMsg, syntax.ContextMark.Line)
+		}
+	}
+	// The parser often stumbles a line after the slip.
+	lines := strings.Split(text, "\n")
+	for _, line := range []int{v.line, v.line - 1} {
+		for _, slip := range unseenSlips {
+			if line >= 1 && line <= len(lines) && strings.Contains(lines[line-1], slip.text) {
+				v.refuse(fmt.Sprintf("is not valid YAML: %s, and line %d has %s", cause, line, slip.name), slip.remedy)
+			}
 		}
 	}
 	v.refuse("is not valid YAML: "+cause, "save it as UTF-8, indent it evenly, close each bracket and quote, and put a space after each colon")

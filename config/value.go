@@ -105,10 +105,10 @@ func (v value) section(keys ...string) section {
 			v.file.lines[field.key] = field.line
 		case digitsPattern.MatchString(key) && !field.given():
 			v.refuseDecimalComma()
+		case strings.Contains(key, "\u00a0"):
+			field.refuse("has a non-breaking space", "retype the spaces on that line")
 		case strings.Contains(key, ":"):
 			field.refuse("has no space after its colon", `write "key: value"`)
-		case strings.HasPrefix(key, "\u00a0"):
-			field.refuse("is indented with non-breaking spaces", "retype the indentation")
 		default:
 			field.refuse("is not a known key", "check its spelling and indentation; the keys here are "+strings.Join(keys, ", "))
 		}
@@ -163,7 +163,7 @@ func (v value) text() string {
 func (v value) name() string {
 	name := v.text()
 	if v.require("give a name such as boardroom or lectern") && !namePattern.MatchString(name) {
-		v.refuse(fmt.Sprintf("%.70q cannot be part of an MQTT topic", name), "use 1 to 64 of A-Z, a-z, 0-9, _ and -")
+		v.refuse(fmt.Sprintf("%.70q is not a valid name", name), "use 1 to 64 of A-Z, a-z, 0-9, _ and -")
 	}
 	return name
 }
