@@ -1,0 +1,129 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"talkerd/floor"
+	"talkerd/fusion"
+)
+
+const (
+	cellSize    = 0.1 // metres to which places are rounded
+	longestStep = 0.4 // metres a frame; a longer one is a jump, and is not drawn
+	// mostCells bounds the places drawn for one speaker: those where they spoke longest.
+	mostCells = 250
+	// strayShare is the share of a speaker's frames, on each side, that may fall off the plan.
+	strayShare = 0.01
+)
+
+// A fix is where one frame put the talker.
+type fix struct {
+	t       float64
+	place   r2.Vec // if located, else the unit vector of the bearing
+	located bool
+}
+
+func newFix(frame fusion.Frame) fix {
+	if frame.X.Known {
+		return fix{frame.T, r2.Vec{X: frame.X.Value, Y: frame.Y.Value}, true}
+	}
+	return fix{frame.T, floor.Heading(frame.Azimuth.Value), false}
+}
+
+// A cell is a square of the floor in which a speaker was heard.
+type cell struct {
+	centre r2.Vec
+	frames int
+	from   *r2.Vec // where they first walked in from, if they did
+}
+
+// visited is where one speaker was.
+type visited struct {
+	cells []cell // the longest visited first
+	// located is false if most frames gave only a bearing. The cells then lie rayLength from the array.
+	located bool
+}
+
+func visit(fixes []fix, speaker row, array r2.Vec) visited {
+	var own []fix
+	votes := 0
+	for _, f := range fixes {
+		if speaker.spoke(f.t) {
+			if own = append(own, f); f.located {
+				votes++
+			}
+		}
+	}
+	v := visited{located: 2*votes > len(own)}
+	cells := map[r2.Vec]cell{}
+	var last fix
+	for _, f := range own {
+		if f.located != v.located {
+			continue
+		}
+		if !f.located {
+			f.place = r2.Add(array, r2.Scale(rayLength, f.place))
+		}
+		f.place = r2.Vec{X: cellSize * math.Round(f.place.X/cellSize), Y: cellSize * math.Round(f.place.Y/cellSize)}
+		c := cells[f.place]
+		c.centre, c.frames = f.place, c.frames+1
+		if step := r2.Norm(r2.Sub(f.place, last.place)); c.from == nil && f.t-last.t < 1.5*fusion.FramePeriod && step > 0 && step < longestStep {
+			c.from = new(last.place)
+		}
+		cells[f.place], last = c, f
+	}
+	v.cells = slices.SortedFunc(maps.Values(cells), func(a, b cell) int {
+		return cmp.Or(b.frames-a.frames, cmp.Compare(a.centre.X, b.centre.X), cmp.Compare(a.centre.Y, b.centre.Y))
+	})
+	v.cells = v.cells[:min(len(v.cells), mostCells)]
+	return v
+}
+
+// extent returns the corners of what the plan must show of a speaker: all but a few strays.
+func (v visited) extent() floor.Polygon {
+	var xs, ys []float64
+	for _, c := range v.cells {
+		xs, ys = append(xs, slices.Repeat([]float64{c.centre.X}, c.frames)...), append(ys, slices.Repeat([]float64{c.centre.Y}, c.frames)...)
+	}
+	if len(xs) == 0 {
+		return nil
+	}
+	slices.Sort(xs)
+	slices.Sort(ys)
+	low := int(strayShare * float64(len(xs)))
+	high := len(xs) - 1 - low
+	return floor.Polygon{{X: xs[low], Y: ys[low]}, {X: xs[high], Y: ys[high]}}
+}
+
+// A track is one speaker on the plan.
+type track struct {
+	ID     string
+	Colour colour
+	// Home is where they spoke longest, and Dots all places, with an area that grows with the time there.
+	Home dot
+	Dots []dot
+	// Steps is the path of their moves, or of the ray to Home.
+	Steps string
+}
+
+func (p *plan) track(v visited, speaker row, array r2.Vec) track {
+	const smallest, largest = 2, 14 // radii
+	home := v.cells[0]
+	t := track{ID: speaker.ID, Colour: speaker.Colour, Home: p.at(home.centre)}
+	for _, c := range v.cells {
+		d := p.at(c.centre)
+		d.R = max(int(largest*math.Sqrt(float64(c.frames)/float64(home.frames))+0.5), smallest)
+		if t.Dots = append(t.Dots, d); c.from != nil {
+			t.Steps += p.line(*c.from, c.centre)
+		}
+	}
+	if !v.located {
+		t.Steps = p.line(array, home.centre)
+	}
+	return t
+}
