@@ -95,15 +95,20 @@ func (f *fitter) fit(dst *fit, prior *filter, s *survey, c *tdoa.Correlation) {
 	}
 	dst.filter = f.posterior()
 	dst.lengths = append(dst.lengths[:0], f.mean[states:]...)
+	dst.score = dst.response(c, c.At)
+}
 
+// response returns the steered response at the fitted delays, as a z-score. at
+// gives that of one pair, and counts if the pair is active in c.
+func (f *fit) response(c *tdoa.Correlation, at func(pair int, delay float64) float64) float64 {
 	sum, active := 0.0, 0.0
-	for p, pair := range f.pairs {
+	for p, pair := range c.Pairs {
 		if c.Active[p] {
-			sum += min(c.At(p, dst.delay(pair)), peakCap)
+			sum += min(at(p, f.delay(pair)), peakCap)
 			active++
 		}
 	}
-	dst.score = sum / math.Sqrt(max(active, 1))
+	return sum / math.Sqrt(max(active, 1))
 }
 
 // replay returns prior updated with the matches of an earlier fit.

@@ -98,7 +98,7 @@ func (s *space) start(c cell) filter {
 		}
 		return newFilter(c.centre, r3.Vec{X: s.reach / 6, Y: s.reach / 6, Z: s.reach / 6})
 	}
-	return newFilter(c.centre, r3.Add(r3.Scale(0.5, c.size), r3.Vec{X: least, Y: least, Z: least}))
+	return newFilter(c.centre, r3.Add(r3.Scale(0.5, c.size), r3.Vec{X: least, Y: least, Z: mouthSpread / 2}))
 }
 
 // anchor holds the coordinates that the array cannot measure near what it
@@ -108,7 +108,7 @@ func (s *space) anchor(f *filter) {
 		offset := r3.Sub(f.position(), s.geometry.Centroid)
 		f.observe(r3.Unit(offset), s.reach-r3.Norm(offset), s.reach*s.reach/25)
 	}
-	if s.line || !s.level && !s.ranging {
+	if s.line || !s.level {
 		f.observe(r3.Vec{Z: 1}, mouthHeight-f.mean[stateZ], mouthSpread*mouthSpread)
 	}
 	if z, held := f.mean[stateZ], min(max(f.mean[stateZ], s.bounds.Min.Z), s.bounds.Max.Z); z != held {

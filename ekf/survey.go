@@ -135,19 +135,19 @@ func (s *survey) learn(latest spot) {
 // moment of speaking marginalised out. If doubt is set, a spot that the present
 // estimate does not fit counts for less.
 func (s *survey) weigh(precision *mat.SymDense, pull *mat.VecDense, spot spot, doubt bool) {
-	const mouthError, constantError = 0.2, 1.0 // metres: loose enough to say nothing
+	const constantError = 1.0 // metres: loose enough to say nothing
 	paths := make([]path, len(s.stated))
 	s.trace(paths, spot.position)
 	k := len(spot.heard)
 	weights, misses, jacobian := mat.NewSymDense(k, nil), mat.NewVecDense(k, nil), mat.NewDense(k, s.mean.Len(), nil)
 	for i, a := range spot.heard {
-		misses.SetVec(i, spot.lengths[i]-paths[a].length)
+		misses.SetVec(i, spot.lengths[i]-paths[a].length-paths[a].away.Z*(mouthHeight-spot.position.Z))
 		columns, slopes := s.gradient(paths, a)
 		for j, column := range columns {
 			jacobian.Set(i, column, slopes[j])
 		}
 		for j, b := range spot.heard[:i+1] {
-			weights.SetSym(i, j, mouthError*mouthError*r3.Dot(paths[a].away, paths[b].away)+constantError*constantError)
+			weights.SetSym(i, j, mouthSpread*mouthSpread*r3.Dot(paths[a].away, paths[b].away)+constantError*constantError)
 		}
 		weights.SetSym(i, i, weights.At(i, i)+pathError*pathError)
 	}

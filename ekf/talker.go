@@ -15,6 +15,10 @@ const (
 	coasting = 1.0
 	// activityMemory is the share of a talker's activity that outlasts a frame.
 	activityMemory = 0.7
+	// voiceMemory is the same for their voice, which is heard less often.
+	voiceMemory = 0.85
+	// voiceShare is the least voice, relative to activity, of a source that speaks.
+	voiceShare = 0.3
 	// smoothing is the weight of the newest frame in the averages of error and clarity.
 	smoothing = 0.3
 	// vagueSigma is the sigma, in metres, beyond which a position is not worth stating.
@@ -30,8 +34,12 @@ type talker struct {
 	// heard is the media time of the last frame with sound from here, and frames how many there have been.
 	heard  float64
 	frames int
+	// claimed is the media time at which it was last fitted to a source.
+	claimed float64
 	// activity is the fading sum of the frames' scores above chance, and clarity their average.
 	activity, clarity float64
+	// voice is the fading sum of the scores in voiced sound.
+	voice float64
 	// vagueness is the covariance of the position that one frame leaves, on
 	// average. Echoes and the survey err alike in every frame, so filtering
 	// does not reduce it.
@@ -43,6 +51,7 @@ type talker struct {
 // age moves a talker dt seconds on, to media time now.
 func (t *talker) age(now, dt float64) {
 	t.activity *= activityMemory
+	t.voice *= voiceMemory
 	if t.followed(now) {
 		t.predict(dt)
 	} else {
@@ -94,7 +103,7 @@ func (t *talker) track(now float64, s *space) Track {
 		AzimuthSigma: math.Atan2(math.Sqrt(headRadius*headRadius+variance(across)), distance) * 180 / math.Pi,
 		Elevation:    math.Atan2(offset.Z, distance) * 180 / math.Pi,
 		Heard:        t.heard == now,
-		Activity:     t.activity,
+		Activity:     min(t.activity, max(t.voice, 0)/voiceShare),
 		Confidence:   1 - math.Exp2(-t.clarity/halfSure),
 	}
 }

@@ -35,6 +35,7 @@ const (
 	notchWidth = 1.0
 	// Scores that chance rarely reaches: at a talker being followed, at a
 	// remembered place, and anywhere. The wider the search, the higher.
+	heardScore                           = 3.0
 	followScore, returnScore, birthScore = 4.0, 6.5, 8.0
 	// smallArrayScale lowers them for an array that has only directions to search.
 	smallArrayScale = 0.6
@@ -86,7 +87,7 @@ func New(g *array.Geometry, area floor.Polygon) *Tracker {
 // Update takes in the frame that ends at media time now, in seconds. c is nil
 // if nobody spoke in it. It returns the talkers heard in the last second, the
 // most active first; the next call overwrites them.
-func (t *Tracker) Update(now float64, c *tdoa.Correlation) []Track {
+func (t *Tracker) Update(now float64, c *tdoa.Frame) []Track {
 	dt := now - t.now
 	t.now = now
 	for _, talker := range t.talkers {
@@ -94,7 +95,7 @@ func (t *Tracker) Update(now float64, c *tdoa.Correlation) []Track {
 	}
 	t.talkers = slices.DeleteFunc(t.talkers, func(k *talker) bool { return k.frames < 3 && !k.followed(now) })
 	if c == nil {
-		t.recent.Reset()
+		t.recent.Fade(searchMemory)
 	} else {
 		t.explain(c)
 	}
@@ -110,9 +111,9 @@ func (t *Tracker) Update(now float64, c *tdoa.Correlation) []Track {
 }
 
 // explain finds the sources of a frame, the strongest first, each in what the last left over.
-func (t *Tracker) explain(c *tdoa.Correlation) {
-	t.recent.Blend(c, searchMemory)
-	t.unexplained.Copy(c)
+func (t *Tracker) explain(frame *tdoa.Frame) {
+	t.recent.Blend(frame.Correlation, searchMemory)
+	t.unexplained.Copy(frame.Correlation)
 	t.unexplainedRecent.Copy(t.recent)
 	least := t.scale * followScore
 	for source := range sources {
@@ -120,21 +121,25 @@ func (t *Tracker) explain(c *tdoa.Correlation) {
 		if talker == nil {
 			return
 		}
-		ignorance := t.space.ignorance(best.position())
-		vagueness := t.fitter.replay(&ignorance, t.survey, best.matches)
-		talker.hear(t.now, best, best.score-t.scale*followScore+1, &vagueness)
-		t.space.anchor(&talker.filter)
-		for p, pair := range c.Pairs {
+		talker.claimed = t.now
+		if excess := best.response(t.unexplained, t.unexplained.At) - t.scale*heardScore; excess > 0 || talker.frames == 0 {
+			ignorance := t.space.ignorance(best.position())
+			vagueness := t.fitter.replay(&ignorance, t.survey, best.matches)
+			talker.hear(t.now, best, max(excess, 0)+1, &vagueness)
+			talker.voice += best.response(frame.Correlation, frame.Voice.At)
+			t.space.anchor(&talker.filter)
+			if source == 0 && t.surveyor != nil {
+				if spot, ok := t.surveyor.watch(t.now, talker, frame.Correlation, t.fitter); ok {
+					t.survey.learn(spot)
+				}
+			}
+		}
+		for p, pair := range frame.Pairs {
 			delay := best.delay(pair)
 			t.unexplained.Notch(p, delay-notchWidth, delay+notchWidth)
 			t.unexplainedRecent.Notch(p, delay-notchWidth, delay+notchWidth)
 		}
 		least = max(least, secondShare*best.score)
-		if source == 0 && t.surveyor != nil {
-			if spot, ok := t.surveyor.watch(t.now, talker, c, t.fitter); ok {
-				t.survey.learn(spot)
-			}
-		}
 	}
 }
 
@@ -143,8 +148,8 @@ func (t *Tracker) explain(c *tdoa.Correlation) {
 func (t *Tracker) strongest(least float64) (*talker, *fit) {
 	var best *talker
 	for _, k := range t.talkers {
-		if k.followed(t.now) && k.heard < t.now {
-			t.fitter.fit(&k.candidate, &k.filter, t.survey, t.unexplained)
+		if k.followed(t.now) && k.claimed < t.now {
+			t.fitter.fit(&k.candidate, &k.filter, t.survey, t.unexplainedRecent)
 			if k.candidate.score > least {
 				best, least = k, k.candidate.score
 			}
@@ -167,19 +172,18 @@ func (t *Tracker) strongest(least float64) (*talker, *fit) {
 func (t *Tracker) discover(least float64) *talker {
 	prior := t.space.start(t.searcher.search(t.unexplainedRecent, t.places()))
 	t.fitter.fit(&t.found, &prior, t.survey, t.unexplainedRecent)
-	recentScore := t.found.score
 	prior = t.space.start(cell{centre: t.found.position()})
 	t.space.anchor(&prior)
-	t.fitter.fit(&t.found, &prior, t.survey, t.unexplained)
+	t.fitter.fit(&t.found, &prior, t.survey, t.unexplainedRecent)
 	if t.found.score <= least {
 		return nil
 	}
-	score := max(recentScore, t.found.score) / t.scale
+	score := t.found.score / t.scale
 	known := t.nearest(t.found.position())
 	switch {
 	case known == nil && score > birthScore:
 		return t.admit()
-	case known == nil, known.heard == t.now, score <= returnScore:
+	case known == nil, known.claimed == t.now, score <= returnScore:
 		return nil
 	case known.followed(t.now):
 		t.rejoin(known)

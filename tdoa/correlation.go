@@ -130,6 +130,9 @@ func (c *Correlation) Copy(other *Correlation) {
 	copy(c.scale, other.scale)
 }
 
+// Fade reduces c's evidence to a share keep, as if a silent frame were blended in.
+func (c *Correlation) Fade(keep float32) { vec.Scale(c.scale, c.scale, keep) }
+
 // Reset forgets all evidence.
 func (c *Correlation) Reset() {
 	clear(c.Values)

@@ -22,6 +22,12 @@ const (
 	lags = Oversample * spectrum.Window
 )
 
+// Frame is what the pairs heard in one frame.
+type Frame struct {
+	*Correlation
+	Voice *Voice
+}
+
 // Correlator turns the hops of an array's microphones into correlations.
 type Correlator struct {
 	whiteners []*whitener
@@ -29,9 +35,10 @@ type Correlator struct {
 	hops [][]complex64
 	// next is the slot of the next hop, and pending the number of hops not yet correlated.
 	next, pending int
+	voiced        [backlog]bool
 	bands         [][]float32
 
-	out            *Correlation
+	out            Frame
 	cross, product []complex64
 	function       []float32
 	fft            vec.FFT
@@ -39,8 +46,9 @@ type Correlator struct {
 
 // NewCorrelator returns a Correlator for the Pairs of an array.
 func NewCorrelator(g *array.Geometry) *Correlator {
+	pairs := Pairs(g)
 	c := &Correlator{
-		out:      NewCorrelation(Pairs(g)),
+		out:      Frame{Correlation: NewCorrelation(pairs), Voice: newVoice(len(pairs))},
 		cross:    make([]complex64, spectrum.Bins),
 		product:  make([]complex64, spectrum.Bins),
 		function: make([]float32, lags),
@@ -73,8 +81,9 @@ func band(spacing float64) []float32 {
 
 // Add takes in one hop: each microphone's bins and their power, and the power
 // of the noise floor. polarity is 1 for each microphone, or -1 to correct a
-// reversed one, or 0 to leave one out.
-func (c *Correlator) Add(bins [][]complex64, power [][]float32, floor, polarity []float32) {
+// reversed one, or 0 to leave one out. voiced says that the hop has a pitch.
+func (c *Correlator) Add(bins [][]complex64, power [][]float32, floor, polarity []float32, voiced bool) {
+	c.voiced[c.next] = voiced
 	for m, w := range c.whiteners {
 		w.whiten(c.slot(m, c.next), bins[m], power[m], floor, polarity[m])
 	}
@@ -88,15 +97,21 @@ func (c *Correlator) slot(microphone, hop int) []complex64 {
 
 // Correlate returns the correlation of the hops added since the last call, or
 // of the newest few if there were many. It is valid until the next call.
-func (c *Correlator) Correlate() *Correlation {
+func (c *Correlator) Correlate() *Frame {
 	for p, pair := range c.out.Pairs {
+		voice := c.out.Voice.cross[p]
 		clear(c.cross)
+		clear(voice)
 		for age := 1; age <= c.pending; age++ {
 			hop := (c.next + backlog - age) % backlog
 			vec.MulConj(c.product, c.slot(pair.A, hop), c.slot(pair.B, hop))
 			vec.AddComplex(c.cross, c.cross, c.product)
+			if c.voiced[hop] {
+				vec.AddComplex(voice, voice, c.product)
+			}
 		}
 		vec.MulReal(c.cross, c.cross, c.bands[p])
+		vec.MulReal(voice, voice, c.bands[p])
 		c.fft.Inverse(c.function, c.cross)
 
 		values := c.out.Of(p)
@@ -110,5 +125,5 @@ func (c *Correlator) Correlate() *Correlation {
 		vec.Scale(values[pair.Reach:], c.function[:pair.Reach+1], 1/rms)
 	}
 	c.pending = 0
-	return c.out
+	return &c.out
 }

@@ -83,7 +83,7 @@ func (h *hearing) listen(t float64, block [][]float32) (spoke bool) {
 		}
 		hop := h.analyzer.Analyze(h.pool(), reference)
 		if h.correlator != nil {
-			h.correlator.Add(h.bins, h.power, h.analyzer.Floor(), h.health.Polarity())
+			h.correlator.Add(h.bins, h.power, h.analyzer.Floor(), h.health.Polarity(), hop.Voiced)
 		}
 		if hop.Speech {
 			spoke, h.spoken = true, t-float64(len(h.out.Hops)-1-i)*hopPeriod
@@ -108,7 +108,7 @@ func (h *hearing) pool() []float32 {
 }
 
 // correlate returns the delays of a frame in which someone spoke, or nil.
-func (h *hearing) correlate(spoke bool) *tdoa.Correlation {
+func (h *hearing) correlate(spoke bool) *tdoa.Frame {
 	if !spoke || h.correlator == nil {
 		return nil
 	}
@@ -119,7 +119,7 @@ func (h *hearing) correlate(spoke bool) *tdoa.Correlation {
 }
 
 // track follows the talkers to media time t, and attends to the dominant one.
-func (h *hearing) track(t float64, spoke bool, correlation *tdoa.Correlation) *heard {
+func (h *hearing) track(t float64, spoke bool, correlation *tdoa.Frame) *heard {
 	var tracks []ekf.Track
 	if h.tracker != nil {
 		tracks = h.tracker.Update(t, correlation)
