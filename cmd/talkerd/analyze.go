@@ -11,8 +11,9 @@ import (
 )
 
 type analyzeCommand struct {
-	Input string `arg:"" help:"A room file (.yaml) whose sources are files, or any one audio or video file."`
-	Out   string `required:"" placeholder:"DIR" help:"The folder for the results. Only talkerd's own files in it are replaced."`
+	Input    string `arg:"" help:"A room file (.yaml) whose sources are files, or any one audio or video file."`
+	Out      string `required:"" placeholder:"DIR" help:"The folder for the results. Only talkerd's own files in it are replaced."`
+	Heatmaps bool   `help:"Also write heatmaps.zip, from which the score command draws its curves."`
 }
 
 func (analyzeCommand) Help() string {
@@ -23,7 +24,7 @@ func (analyzeCommand) Help() string {
 }
 
 func (c analyzeCommand) Run(ctx context.Context, log *slog.Logger) error {
-	options := analyze.Options{Input: c.Input, Out: c.Out, Log: log}
+	options := analyze.Options{Input: c.Input, Out: c.Out, Heatmaps: c.Heatmaps, Log: log}
 	if term.IsTerminal(int(os.Stderr.Fd())) {
 		options.Progress = os.Stderr
 	}

@@ -27,6 +27,7 @@ const (
 // context.Context, which ends on SIGINT or SIGTERM, and a *slog.Logger.
 type cli struct {
 	Analyze analyzeCommand `cmd:"" help:"Find who talks where in a recording, as fast as possible."`
+	Score   scoreCommand   `cmd:"" help:"Measure the results of analyze against the truth."`
 	Devices devicesCommand `cmd:"" help:"List the capture devices, with their channels, rates and stable ids."`
 
 	LogLevel slog.Level       `default:"info" env:"TALKERD_LOG_LEVEL" placeholder:"LEVEL" help:"What to log: debug, info, warn or error."`

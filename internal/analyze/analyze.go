@@ -4,6 +4,7 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"talkerd/array"
 	"talkerd/internal/pipeline"
+	"talkerd/internal/report"
 )
 
 // idPrefix starts every speaker and turn id, in place of the daemon's random one.
@@ -24,6 +26,8 @@ type Options struct {
 	Input string
 	// Out is the folder for the results. It is made if need be.
 	Out string
+	// Heatmaps also saves the heatmap of each frame of speech.
+	Heatmaps bool
 	// Progress, if not nil, is the terminal to draw a progress bar on.
 	Progress io.Writer
 	Log      *slog.Logger
@@ -55,8 +59,13 @@ func run(ctx context.Context, options Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	heat, err := newHeatArchive(out, in.room, options)
+	if err != nil {
+		return Summary{}, err
+	}
+	page := report.New(in.title(), in.room.Sensing)
 	stages := pipeline.New(in.room.Sensing, pipeline.Options{Prefix: idPrefix, Hindsight: true})
-	faults := faultLog{log: options.Log}
+	faults := faultLog{log: options.Log, page: page}
 	bar := newProgress(options.Progress, in.duration)
 	defer bar.clear()
 
@@ -70,7 +79,8 @@ func run(ctx context.Context, options Options) (Summary, error) {
 		}
 		result := stages.Step(block, pic)
 		faults.note(result)
-		if err := results.addFrame(result); err != nil {
+		page.Add(result.Frame, pic)
+		if err := cmp.Or(results.addFrame(result), heat.add(result.Frame, stages)); err != nil {
 			return Summary{}, err
 		}
 		bar.step()
@@ -78,15 +88,28 @@ func run(ctx context.Context, options Options) (Summary, error) {
 	if err := ctx.Err(); err != nil {
 		return Summary{}, err
 	}
-	if err := results.finish(stages.Interrupt().Events, stages.Hindsight()); err != nil {
+	last, hindsight := stages.Interrupt().Events, stages.Hindsight()
+	if err := cmp.Or(results.finish(last, hindsight), heat.finish(), writeReport(out, page, hindsight)); err != nil {
 		return Summary{}, err
 	}
 	return results.summary, out.commit()
 }
 
-// faultLog logs each fault of the microphones or the picture, the first time it appears.
+func writeReport(out *folder, page *report.Report, hindsight pipeline.Hindsight) error {
+	file, err := out.create("report.html")
+	if err != nil {
+		return err
+	}
+	if err := page.Write(file, hindsight); err != nil {
+		return out.explain(err)
+	}
+	return nil
+}
+
+// faultLog logs and reports each fault of the microphones or the picture, the first time it appears.
 type faultLog struct {
 	log         *slog.Logger
+	page        *report.Report
 	microphones []array.Fault
 	video       []string
 }
@@ -95,11 +118,14 @@ func (f *faultLog) note(result pipeline.Result) {
 	for _, fault := range result.Faults {
 		if !slices.Contains(f.microphones, fault) {
 			f.microphones = append(f.microphones, fault)
-			f.log.Warn(fmt.Sprintf("microphone %d is %s", fault.Channel, fault.Condition), "t", result.Frame.T)
+			text := fmt.Sprintf("microphone %d is %s", fault.Channel, fault.Condition)
+			f.log.Warn(text, "t", result.Frame.T)
+			f.page.Note(result.Frame.T, text)
 		}
 	}
 	if fault := result.VideoFault; fault != "" && !slices.Contains(f.video, fault) {
 		f.video = append(f.video, fault)
 		f.log.Warn("the picture cannot be used", "reason", fault, "t", result.Frame.T)
+		f.page.Note(result.Frame.T, "the picture cannot be used: "+fault)
 	}
 }

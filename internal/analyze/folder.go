@@ -16,6 +16,8 @@ import (
 type folder struct {
 	path, staging string
 	files         []*stagedFile
+	// stale names the results that an earlier run may have left and this one does not write.
+	stale []string
 }
 
 type stagedFile struct {
@@ -61,6 +63,13 @@ func (f *folder) commit() error {
 	for _, staged := range f.files {
 		if err := os.Rename(staged.file.Name(), filepath.Join(f.path, staged.name)); err != nil {
 			return f.explain(err)
+		}
+	}
+	for _, name := range f.stale {
+		if info, err := os.Lstat(filepath.Join(f.path, name)); err == nil && !info.IsDir() {
+			if err := os.Remove(filepath.Join(f.path, name)); err != nil {
+				return f.explain(err)
+			}
 		}
 	}
 	return nil

@@ -157,3 +157,11 @@ func (r *recording) close() {
 		r.pictures.Close()
 	}
 }
+
+// title returns what to call the recording: the room's name, or that of a bare file.
+func (r *recording) title() string {
+	if r.bare {
+		return filepath.Base(r.room.Path)
+	}
+	return r.room.Name
+}

@@ -53,7 +53,7 @@ func (r *Report) Add(frame fusion.Frame, pic *picture.Picture) {
 
 // Note adds a warning, about something that was first seen at t, to the top of the page.
 func (r *Report) Note(t float64, text string) {
-	r.notes = append(r.notes, fmt.Sprintf("At %s, %s.", clock(t), text))
+	r.notes = append(r.notes, fmt.Sprintf("At %s: %s.", clock(t), text))
 }
 
 // A page is what the template shows.
