@@ -10,7 +10,7 @@ import (
 
 // Camera says where the pictures come from.
 type Camera struct {
-	// Source is an absolute path or an RTSP address with no login in it. It is "" without a camera.
+	// Source is an absolute path or an address with no login in it. It is "" without a camera.
 	Source string
 	// Live is false for a recording.
 	Live               bool
@@ -24,11 +24,11 @@ func (r *Room) readCamera(v value) {
 	fields := v.section("source", "username", "password_file", "landmarks", "position", "look_at", "fov")
 	const example = "rtsp://camera.example/stream2"
 	if fields["source"].require("give an address like " + example + ", or a video file") {
-		r.Camera.Source, r.Camera.Live = fields["source"].source(example, "rtsp")
+		r.Camera.Source, r.Camera.Live = fields["source"].source(example, "rtsp", "rtsps", "http", "https")
 	}
 	if r.Camera.Source != "" && !strings.Contains(r.Camera.Source, "://") {
 		for _, key := range []string{"username", "password_file"} {
-			fields[key].forbid("has no effect on a file", "remove it, or give the camera's address in camera.source")
+			fields[key].forbid("has no effect on a file or a device", "remove it, or give the camera's address in camera.source")
 		}
 	}
 	r.Camera.Username, r.Camera.Password = fields.login()

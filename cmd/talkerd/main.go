@@ -26,6 +26,8 @@ const (
 // cli is the command line. A command's Run method may ask for a
 // context.Context, which ends on SIGINT or SIGTERM, and a *slog.Logger.
 type cli struct {
+	Run     runCommand     `cmd:"" help:"Follow a room, and publish who talks where on MQTT."`
+	Demo    demoCommand    `cmd:"" help:"Run the daemon on a simulated room. Needs no hardware and no files."`
 	Analyze analyzeCommand `cmd:"" help:"Find who talks where in a recording, as fast as possible."`
 	Score   scoreCommand   `cmd:"" help:"Measure the results of analyze against the truth."`
 	Devices devicesCommand `cmd:"" help:"List the capture devices, with their channels, rates and stable ids."`

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+
+	"talkerd/config"
+	"talkerd/internal/daemon"
+	"talkerd/internal/live"
+)
+
+type runCommand struct {
+	Room string `arg:"" name:"room.yaml" help:"The room file."`
+}
+
+func (runCommand) Help() string {
+	return "An array, camera or broker that is absent is reported and tried again. " +
+		"Recordings play in real time, and the daemon stops at the end of the sound."
+}
+
+func (c runCommand) Run(ctx context.Context, log *slog.Logger) error {
+	room, err := config.Load(c.Room)
+	if err != nil {
+		return err
+	}
+	sound, camera := live.Open(room, log)
+	return daemon.Run(ctx, daemon.Options{Room: room, Sound: sound, Camera: camera, Log: log})
+}

@@ -1,0 +1,160 @@
+// Package daemon runs one room: sources into the pipeline, and its results out
+// to MQTT and HTTP. Sound is the pipeline's clock, and the daemon keeps ticking
+// without it. Each source and output has a goroutine under one supervisor, and
+// meets the loop only through a bounded queue, so none can delay a frame.
+package daemon
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"talkerd/array"
+	"talkerd/config"
+	"talkerd/fusion"
+	"talkerd/internal/journal"
+	"talkerd/internal/metrics"
+	"talkerd/internal/mqtt"
+	"talkerd/internal/pipeline"
+	"talkerd/internal/source"
+)
+
+// prefixLength gives ids a prefix of 40 random bits, so that no restart repeats one.
+const prefixLength = 8
+
+// Options is what a daemon runs on.
+type Options struct {
+	Room  *config.Room
+	Sound source.Sound
+	// Camera is nil without one.
+	Camera source.Camera
+	Log    *slog.Logger
+	// AnyPort takes a free port where the room's is busy.
+	AnyPort bool
+	// Ready, if set, is called before the sources start. An error from it stops the daemon.
+	Ready func(Addresses) error
+}
+
+// Addresses says where a daemon can be reached.
+type Addresses struct {
+	// Broker is like tcp://127.0.0.1:1883.
+	Broker string
+	// HTTP is like http://127.0.0.1:8753, or "" while the port is busy.
+	HTTP string
+}
+
+// daemon is one room's parts.
+type daemon struct {
+	room      *config.Room
+	sound     source.Sound
+	camera    source.Camera // nil if none is used
+	log       *slog.Logger
+	metrics   *metrics.Metrics
+	journal   *journal.Journal
+	publisher *mqtt.Publisher
+	status    *status
+
+	audio, video *feed
+	pictures     pictureQueue
+
+	// The rest belongs to the loop.
+	pipeline    *pipeline.Pipeline
+	frames      int
+	heard       time.Time // when the latest block was captured
+	interrupted bool      // no turn can be open
+	state       fusion.State
+	faults      []array.Fault
+	videoFault  string
+}
+
+// Run serves the room until ctx ends, or its sound is a recording and that does.
+// It then ends the open turn and publishes all that is left. Only a wrong room
+// file, as a *config.Error, or a recording that cannot be played is an error.
+func Run(ctx context.Context, options Options) error {
+	broker, stopBroker, err := provideBroker(options)
+	if err != nil {
+		return err
+	}
+	defer stopBroker()
+	d := assemble(options, broker)
+	defer d.journal.Close()
+
+	// The outputs outlive ctx, to publish the stop.
+	outputs, stopOutputs := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stopOutputs()
+	running.Go(func() { d.keepPublishing(outputs, broker.Address) })
+	firstAttempt := make(chan string, 1)
+	running.Go(func() { d.keepServing(outputs, options.AnyPort, firstAttempt) })
+	addresses := Addresses{Broker: broker.Address, HTTP: <-firstAttempt}
+	if options.Ready != nil {
+		if err := options.Ready(addresses); err != nil {
+			return err
+		}
+	}
+	notify("READY=1")
+	return d.listen(ctx, &running)
+}
+
+func assemble(options Options, broker mqtt.Broker) *daemon {
+	room, m := options.Room, metrics.New(options.Room.Name)
+	d := &daemon{
+		room: room, sound: options.Sound, log: options.Log, metrics: m,
+		audio: newFeed(audioPart, room.Array.Live, m), video: newFeed(videoPart, room.Camera.Live, m), interrupted: true,
+	}
+	if room.Sensing.Cues().Has(fusion.VideoCues) {
+		d.camera = options.Camera
+	}
+	d.log.Info("starting", "room", room.Name, "microphones", len(room.Sensing.Array.Microphones), "zones", len(room.Sensing.Zones))
+	for _, warning := range room.Warnings {
+		d.log.Warn(warning)
+	}
+	keeping := journal.Options{Room: room.Name, Keep: journal.DefaultRetention(), Metrics: m, Log: d.log}
+	if room.StateDir != "" {
+		keeping.Path = filepath.Join(room.StateDir, room.Name, "journal.db")
+	}
+	d.journal = journal.Open(keeping)
+	d.publisher = mqtt.NewPublisher(broker, room.Name, d.journal, m)
+	d.status = newStatus(d.log, m, func(payload []byte) { d.publisher.Retain(mqtt.StatusTopic, payload) })
+	d.pipeline = pipeline.New(room.Sensing, pipeline.Options{
+		Prefix: strings.ToLower(rand.Text()[:prefixLength]),
+		Timed:  func(stage string, took time.Duration) { m.Stage.WithLabelValues(stage).Observe(took.Seconds()) },
+	})
+	d.announceStart()
+	d.inspect(false)
+	return d
+}
+
+// listen runs the sources and the loop, and leaves the room silent.
+func (d *daemon) listen(ctx context.Context, running *sync.WaitGroup) error {
+	ctx, stopSources := context.WithCancel(ctx)
+	defer stopSources()
+	blocks, unplayable := make(chan source.Block, mostBlocks), make(chan error, 1)
+	running.Go(func() {
+		unplayable <- d.playSound(ctx, blocks)
+		close(blocks)
+	})
+	if d.camera != nil {
+		running.Go(func() { d.playPictures(ctx) })
+	}
+	d.loop(ctx, blocks)
+
+	notify("STOPPING=1")
+	d.interrupt()
+	d.status.set(audioPart, stopped)
+	if d.camera != nil {
+		d.status.set(videoPart, stopped)
+	}
+	d.journal.Sync()
+	select {
+	case err := <-unplayable:
+		return err
+	default:
+		return nil
+	}
+}

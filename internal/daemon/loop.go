@@ -1,0 +1,133 @@
+package daemon
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"talkerd/fusion"
+	"talkerd/internal/source"
+	"talkerd/picture"
+)
+
+const (
+	// mostBlocks is how much sound may wait for the pipeline: three seconds.
+	mostBlocks = 30
+	// behind is the number of waiting blocks from which pictures are shed to catch up.
+	behind = 5
+	// tick is how often the daemon looks at its sources, with or without sound.
+	tick = 250 * time.Millisecond
+)
+
+// playSound queues the array's blocks until ctx ends, or a recording does.
+func (d *daemon) playSound(ctx context.Context, blocks chan<- source.Block) error {
+	return d.audio.run(ctx, func(ctx context.Context) error {
+		return d.sound.Run(ctx, func(block source.Block) {
+			d.audio.delivered()
+			if d.audio.live && len(blocks) == cap(blocks) {
+				d.audio.dropped.Inc()
+				return
+			}
+			select {
+			case blocks <- block:
+			case <-ctx.Done():
+			}
+		})
+	})
+}
+
+// playPictures queues the camera's pictures. However it ends, the room goes on from sound.
+func (d *daemon) playPictures(ctx context.Context) {
+	_ = d.video.run(ctx, func(ctx context.Context) error {
+		return d.camera.Run(ctx, func(pic *picture.Picture, captured time.Time) {
+			d.video.delivered()
+			d.video.dropped.Add(float64(d.pictures.add(pic, captured)))
+		})
+	})
+}
+
+// loop is the only goroutine that touches the pipeline. It returns when ctx ends or blocks is closed.
+func (d *daemon) loop(ctx context.Context, blocks <-chan source.Block) {
+	ticks, watchdog := time.Tick(tick), watchdogTicks()
+	for {
+		select {
+		case block, open := <-blocks:
+			if !open {
+				return
+			}
+			d.step(block, len(blocks) >= behind)
+		case <-ticks:
+			d.inspect(len(blocks) > 0)
+		case <-watchdog:
+			notify("WATCHDOG=1")
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// step turns a block into a frame, and publishes it.
+func (d *daemon) step(block source.Block, shed bool) {
+	d.frames++
+	d.heard, d.interrupted = block.Captured, false
+	pic, dropped := d.pictures.take(float64(d.frames)*fusion.FramePeriod, block.Captured)
+	if shed && pic != nil {
+		pic, dropped = nil, dropped+1
+	}
+	d.video.dropped.Add(float64(dropped))
+
+	result := d.pipeline.Step(block.Samples, pic)
+	d.announceTurns(result, block.Captured)
+	d.announceFrame(result.Frame, block.Captured)
+
+	microphones := d.room.Sensing.Array.Microphones
+	if !slices.Equal(result.Faults, d.faults) {
+		d.faults = slices.Clone(result.Faults)
+		countFaults(d.metrics, microphones, d.faults)
+	}
+	d.status.set(audioPart, audioCondition(len(microphones), d.faults))
+	d.videoFault = result.VideoFault
+}
+
+// inspect brings the status up to date, and ends the turn if sound has been lost.
+func (d *daemon) inspect(soundWaiting bool) {
+	if err := d.audio.trouble(); err != nil && !soundWaiting {
+		d.interrupt()
+		d.status.set(audioPart, condition{offline, err.Error()})
+	}
+	d.status.set(videoPart, d.videoCondition())
+	d.status.set(journalPart, d.journalCondition())
+}
+
+func (d *daemon) interrupt() {
+	if !d.interrupted {
+		d.interrupted = true
+		d.announceTurns(d.pipeline.Interrupt(), d.heard)
+	}
+}
+
+func (d *daemon) videoCondition() condition {
+	switch err := d.video.trouble(); {
+	case !d.room.Sensing.Camera:
+		return condition{disabled, "the room has no camera"}
+	case d.camera == nil:
+		return condition{disabled, "fusion.evidence has no cue that uses the camera"}
+	case err != nil:
+		return condition{offline, err.Error()}
+	case d.videoFault != "":
+		return condition{degraded, d.videoFault}
+	default:
+		return condition{state: online}
+	}
+}
+
+func (d *daemon) journalCondition() condition {
+	switch err := d.journal.Fault(); {
+	case d.room.StateDir == "":
+		return condition{disabled, "there is no state folder, so events are kept only in memory"}
+	case err != nil:
+		return condition{degraded, "events are kept only in memory: " + err.Error()}
+	default:
+		return condition{state: online}
+	}
+}
