@@ -8,6 +8,7 @@ import (
 	"image"
 	"image/png"
 	"io"
+	"time"
 
 	"talkerd/internal/vec"
 	"talkerd/picture"
@@ -42,8 +43,8 @@ func NewWriter(w io.Writer) *Writer {
 
 // Add writes the heatmap of the frame that ends at t.
 func (w *Writer) Add(t float64, heat *picture.Map) error {
-	const firstZipDate = 1<<5 | 1 // 1 January 1980, so that the bytes do not depend on the clock
-	entry, err := w.archive.CreateHeader(&zip.FileHeader{Name: entryName(t), ModifiedDate: firstZipDate})
+	fixed := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC) // so that every run gives the same bytes
+	entry, err := w.archive.CreateHeader(&zip.FileHeader{Name: entryName(t), Modified: fixed})
 	if err != nil {
 		return err
 	}

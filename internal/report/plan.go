@@ -68,7 +68,7 @@ func (r *Report) plan(rows []row) *plan {
 	for _, zone := range r.room.Zones {
 		corners := outline(zone, centre)
 		bounds := corners.Bounds()
-		p.Zones = append(p.Zones, zoneShape{zone.Name, p.closed(corners), p.at(r2.Vec{X: bounds.Center().X, Y: bounds.Max.Y}), zone.Ignore})
+		p.Zones = append(p.Zones, zoneShape{zone.Name, p.closed(corners), p.at(r2.Vec{X: bounds.Center().X, Y: bounds.Min.Y}), zone.Ignore})
 	}
 	for _, m := range r.room.Array.Microphones {
 		p.Microphones = append(p.Microphones, p.at(floor.Below(m.Position)))

@@ -24,7 +24,7 @@ const (
 	mostStills, mostPortraits = 256, 30
 
 	jpegQuality = 82
-	blobOpacity = 0.8
+	blobOpacity = 0.6
 )
 
 // A still is a picture of someone speaking.
@@ -67,12 +67,12 @@ func (a *album) thin() {
 	a.stills = slices.Delete(a.stills, drop, drop+1)
 }
 
-// typical returns the speaker's still whose box agrees most with their other stills'.
+// typical returns the speaker's still whose box agrees most with their blob's and their other stills'.
 func (a *album) typical(speaker row) (best still, found bool) {
 	own := slices.DeleteFunc(slices.Clone(a.stills), func(s still) bool { return !speaker.spoke(s.frame.T) })
 	most := -1.0
 	for _, s := range own {
-		agreement := 0.0
+		agreement := float64(len(own)) * s.frame.Box.IoU(speaker.Box)
 		for _, other := range own {
 			agreement += s.frame.Box.IoU(other.frame.Box)
 		}

@@ -5,8 +5,8 @@ import "talkerd/internal/pipeline"
 const (
 	// columns is about how many pixels wide the timeline gets. Gaps narrower than one are closed.
 	columns = 1000
-	// mostTicks is how many labels fit under the timeline on a phone.
-	mostTicks = 6
+	// mostTicks is how many labels fit under the timeline. A phone shows every other one.
+	mostTicks = 10
 )
 
 // A mark is a stretch of speech on the timeline.
@@ -39,12 +39,12 @@ func marks(spans []pipeline.Span, duration float64) []mark {
 // ticks returns labels at round times, clear of the axis's right end.
 func ticks(duration float64) []tick {
 	step := 1.0
-	// Seconds and then minutes go 1, 2, 5, 10, 30; hours go on alike.
+	// Seconds and then minutes go 1, 2, 5, 10, 15, 30; hours go on alike.
 	for i := 0; step*mostTicks < duration; i++ {
-		step *= []float64{2, 2.5, 2, 3, 2}[i%5]
+		step *= []float64{2, 2.5, 2, 1.5, 2, 2}[i%6]
 	}
 	var all []tick
-	for t := 0.0; t < 0.93*duration; t += step {
+	for t := 0.0; t < 0.95*duration; t += step {
 		all = append(all, tick{t, percent(t, duration)})
 	}
 	return all

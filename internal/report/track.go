@@ -1,8 +1,6 @@
 package report
 
 import (
-	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -13,7 +11,7 @@ import (
 )
 
 const (
-	cellSize    = 0.1 // metres to which places are rounded
+	cellSize    = 0.1 // metres; places this close are drawn as one
 	longestStep = 0.4 // metres a frame; a longer one is a jump, and is not drawn
 	// mostCells bounds the places drawn for one speaker: those where they spoke longest.
 	mostCells = 250
@@ -37,14 +35,14 @@ func newFix(frame fusion.Frame) fix {
 
 // A cell is a square of the floor in which a speaker was heard.
 type cell struct {
-	centre r2.Vec
+	centre r2.Vec // the mean of the places in it
 	frames int
-	from   *r2.Vec // where they first walked in from, if they did
+	from   *cell // where they first walked in from, if they did
 }
 
 // visited is where one speaker was.
 type visited struct {
-	cells []cell // the longest visited first
+	cells []*cell // the longest visited first
 	// located is false if most frames gave only a bearing. The cells then lie rayLength from the array.
 	located bool
 }
@@ -60,8 +58,9 @@ func visit(fixes []fix, speaker row, array r2.Vec) visited {
 		}
 	}
 	v := visited{located: 2*votes > len(own)}
-	cells := map[r2.Vec]cell{}
+	cells := map[r2.Vec]*cell{}
 	var last fix
+	var before *cell
 	for _, f := range own {
 		if f.located != v.located {
 			continue
@@ -69,17 +68,20 @@ func visit(fixes []fix, speaker row, array r2.Vec) visited {
 		if !f.located {
 			f.place = r2.Add(array, r2.Scale(rayLength, f.place))
 		}
-		f.place = r2.Vec{X: cellSize * math.Round(f.place.X/cellSize), Y: cellSize * math.Round(f.place.Y/cellSize)}
-		c := cells[f.place]
-		c.centre, c.frames = f.place, c.frames+1
-		if step := r2.Norm(r2.Sub(f.place, last.place)); c.from == nil && f.t-last.t < 1.5*fusion.FramePeriod && step > 0 && step < longestStep {
-			c.from = new(last.place)
+		square := r2.Vec{X: math.Round(f.place.X / cellSize), Y: math.Round(f.place.Y / cellSize)}
+		c, seen := cells[square]
+		if !seen {
+			c = &cell{}
+			cells[square], v.cells = c, append(v.cells, c)
+			if f.t-last.t < 1.5*fusion.FramePeriod && r2.Norm(r2.Sub(f.place, last.place)) < longestStep {
+				c.from = before
+			}
 		}
-		cells[f.place], last = c, f
+		c.frames++
+		c.centre = r2.Add(c.centre, r2.Scale(1/float64(c.frames), r2.Sub(f.place, c.centre)))
+		last, before = f, c
 	}
-	v.cells = slices.SortedFunc(maps.Values(cells), func(a, b cell) int {
-		return cmp.Or(b.frames-a.frames, cmp.Compare(a.centre.X, b.centre.X), cmp.Compare(a.centre.Y, b.centre.Y))
-	})
+	slices.SortStableFunc(v.cells, func(a, b *cell) int { return b.frames - a.frames })
 	v.cells = v.cells[:min(len(v.cells), mostCells)]
 	return v
 }
@@ -119,7 +121,7 @@ func (p *plan) track(v visited, speaker row, array r2.Vec) track {
 		d := p.at(c.centre)
 		d.R = max(int(largest*math.Sqrt(float64(c.frames)/float64(home.frames))+0.5), smallest)
 		if t.Dots = append(t.Dots, d); c.from != nil {
-			t.Steps += p.line(*c.from, c.centre)
+			t.Steps += p.line(c.from.centre, c.centre)
 		}
 	}
 	if !v.located {

@@ -104,7 +104,9 @@ func TestLiveSourcesKeepTime(t *testing.T) {
 		}
 		synctest.Wait()
 		cancel()
-		<-stopped
+		if err := <-stopped; !errors.Is(err, context.Canceled) {
+			t.Errorf("the camera ended with %v", err)
+		}
 		if took := time.Since(start); took != time.Second || len(heard) != 10 || !slices.Equal(heard, seen) {
 			t.Errorf("a second took %v, with blocks at %v and pictures at %v", took, heard, seen)
 		}
