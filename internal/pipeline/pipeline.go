@@ -81,7 +81,7 @@ func (p *Pipeline) Step(block [][]float32, pic *picture.Picture) Result {
 
 	evidence := fusion.Evidence{
 		Speaking: sound.Speaking, Quiet: sound.Quiet, Crosstalk: sound.Crosstalk, FarEnd: sound.FarEnd,
-		Speaker: speaker.Number, Merges: speaker.Merges, Confidence: speaker.Confidence, Cues: speaker.Cues,
+		Speaker: speaker.Speaker, Merges: speaker.Merges, Confidence: speaker.Confidence, Cues: speaker.Cues,
 	}
 	if track := sound.Track; track != nil {
 		evidence.Place, evidence.Sigma = p.hearing.attention.Place(track), track.Sigma

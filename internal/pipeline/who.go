@@ -1,59 +1,82 @@
 package pipeline
 
 import (
+	"talkerd/floor"
 	"talkerd/fusion"
-	"talkerd/picture"
+	"talkerd/segment"
+	"talkerd/segment/place"
 )
 
 // identity is who talks in one frame.
 type identity struct {
-	// Number names the speaker, from 1, or is 0.
-	Number     int
-	Confidence float64
-	Cues       fusion.Cues
-	Merges     []fusion.Merger
+	segment.Decision
+	// Cues are those that named the speaker, besides the array.
+	Cues   fusion.Cues
+	Merges []fusion.Merger
 }
 
 // who is the path from voice, motion and place to a speaker.
-type who struct{ out identity }
+type who struct {
+	diarizer *segment.Diarizer
+	// review runs beside the frames, until done is closed. It is applied in wait more frames, however soon it ends.
+	review *segment.Review
+	done   chan struct{}
+	wait   int
 
-func newWho(Room, bool) *who { return &who{} }
+	in  segment.Observation
+	out identity
+}
+
+func newWho(room Room, hindsight bool) *who {
+	cues := room.Cues()
+	return &who{diarizer: segment.New(segment.Options{
+		Place: cues.Has(fusion.Array), Voice: cues.Has(fusion.Voice),
+		Blobs: cues.Has(fusion.Eigenblob), Information: cues.Has(fusion.MI), Hindsight: hindsight,
+	})}
+}
 
 // identify takes in the frame that ends at media time t.
-func (w *who) identify(_ float64, sound *heard, _ *seen) *identity {
-	w.out = identity{Confidence: 1}
-	if sound.Track != nil {
-		w.out.Number = sound.Track.ID
+func (w *who) identify(t float64, sound *heard, sight *seen) *identity {
+	w.finishReview()
+	w.in = segment.Observation{Speaking: sound.Speaking, Fresh: sound.Fresh, Crosstalk: sound.Crosstalk, Hops: sound.Hops, Picture: sight.Picture}
+	if track := sound.Track; track != nil {
+		w.in.Place = place.Fix{
+			Known: true, Located: track.Located, Track: track.ID, T: t, At: floor.Below(track.Position),
+			Sigma: track.Sigma, Speed: track.Speed, Azimuth: track.Azimuth, AzimuthSigma: track.AzimuthSigma,
+		}
+	}
+	w.out = identity{Decision: w.diarizer.Step(&w.in)}
+	w.startReview()
+
+	if w.out.ByVoice {
+		w.out.Cues |= fusion.Voice
+	}
+	if w.out.ByBlob {
+		w.out.Cues |= fusion.Eigenblob
+	}
+	for _, merge := range w.out.Decision.Merges {
+		w.out.Merges = append(w.out.Merges, fusion.Merger(merge))
 	}
 	return &w.out
 }
 
-// Hindsight is the diarization of everything that a pipeline has taken in.
-type Hindsight struct {
-	Spans    []Span
-	Speakers []Speaker
+func (w *who) startReview() {
+	review := w.diarizer.StartReview()
+	if review == nil {
+		return
+	}
+	done := make(chan struct{})
+	w.review, w.done, w.wait = review, done, review.Delay
+	go func() {
+		defer close(done)
+		review.Run()
+	}()
 }
 
-// Span is a stretch of one speaker's speech, in seconds of media time.
-type Span struct {
-	Start, End float64
-	Speaker    string
+func (w *who) finishReview() {
+	if w.wait--; w.review != nil && w.wait <= 0 {
+		<-w.done
+		w.diarizer.Apply(w.review)
+		w.review = nil
+	}
 }
-
-// Speaker sums up one person.
-type Speaker struct {
-	ID string `json:"id"`
-	// Seconds is how long they talked, and Turns how often.
-	Seconds float64 `json:"seconds"`
-	Turns   int     `json:"turns"`
-	// X, Y and Azimuth are where they talked most.
-	X       fusion.Measure `json:"x,omitzero"`
-	Y       fusion.Measure `json:"y,omitzero"`
-	Azimuth fusion.Measure `json:"azimuth,omitzero"`
-	// Box frames Blob, their eigen-blob.
-	Box  picture.Box  `json:"box,omitzero"`
-	Blob *picture.Map `json:"-"`
-}
-
-// Hindsight diarizes all input so far. It needs Options.Hindsight.
-func (p *Pipeline) Hindsight() Hindsight { return Hindsight{} }
