@@ -39,3 +39,9 @@ func (m *Map) SumIn(b Box) float64 {
 	}
 	return float64(sum)
 }
+
+// MeanIn returns the mean of the cells whose centres lie in b, or 0 if there are none.
+func (m *Map) MeanIn(b Box) float64 {
+	cells := m.Within(b)
+	return m.SumIn(b) / float64(max(cells.Dx()*cells.Dy(), 1))
+}

@@ -24,3 +24,12 @@ type Picture struct {
 func New(t, aspect float64) *Picture {
 	return &Picture{T: t, Aspect: aspect, Image: image.NewYCbCr(image.Rect(0, 0, Width, Height), image.YCbCrSubsampleRatio420)}
 }
+
+// Skin returns how well the hue of the pixel nearest to (x, y) fits skin, from 0
+// to 1. Skin of every tone lies in one region of the chroma plane, and differs mostly in brightness.
+func (p *Picture) Skin(x, y int) float32 {
+	const softness = 6 // levels of chroma over which the region's edge fades
+	i := min(max(y, 0), Height-1)/2*(Width/2) + min(max(x, 0), Width-1)/2
+	cb, cr := int(p.Image.Cb[i]), int(p.Image.Cr[i])
+	return float32(max(min(cr-131, 178-cr, 130-cb, cb-85, softness), 0)) / softness
+}

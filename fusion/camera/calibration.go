@@ -35,7 +35,7 @@ type Landmark struct {
 // Calibration is what is known of a camera before its first picture gives the aspect ratio.
 type Calibration struct {
 	landmarks []Landmark
-	stated    Model // used when there are no landmarks
+	likely    Model
 }
 
 // FromPose returns the calibration of a level camera at position that has
@@ -49,8 +49,8 @@ func FromPose(position, lookAt r3.Vec, fov float64) (*Calibration, error) {
 		return nil, errors.New("look_at gives no direction from position; give the point of the room that is in the middle of the picture")
 	}
 	model := facing(forward, 0.5/math.Tan(fov*math.Pi/360))
-	model.Position = position
-	return &Calibration{stated: model}, nil
+	model.Position, model.Aspect = position, commonAspects[0]
+	return &Calibration{likely: model}, nil
 }
 
 // FromLandmarks returns the calibration that four or more landmarks imply.
@@ -74,16 +74,21 @@ func FromLandmarks(landmarks []Landmark) (*Calibration, error) {
 	if best.Position.Z < 0 {
 		return nil, errors.New("these landmarks put the camera under the floor, so they are mirrored; check that y is a quarter turn counter-clockwise from x, seen from above, and that image points count from the top left")
 	}
+	c.likely = best
 	return c, nil
 }
+
+// Likely returns the camera to use until a picture has been seen: the one of the
+// shape that fits the landmarks best, or else of the commonest shape.
+func (c *Calibration) Likely() Model { return c.likely }
 
 // Model returns the camera for pictures of the given width over height. With
 // landmarks it takes some milliseconds, so keep the result.
 func (c *Calibration) Model(aspect float64) Model {
-	if c.landmarks != nil {
+	if c.landmarks != nil && aspect != c.likely.Aspect {
 		return fit(c.landmarks, aspect)
 	}
-	model := c.stated
+	model := c.likely
 	model.Aspect = aspect
 	return model
 }

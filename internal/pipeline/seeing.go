@@ -1,8 +1,21 @@
 package pipeline
 
 import (
+	"talkerd/cca"
+	"talkerd/cca/change"
+	"talkerd/floor"
 	"talkerd/fusion"
+	"talkerd/fusion/camera"
+	"talkerd/fusion/figure"
+	"talkerd/fusion/framing"
 	"talkerd/picture"
+)
+
+const (
+	// idleSeconds into a silence, motion is no longer measured: there is no sound to match it with.
+	idleSeconds = 3
+	// blindSeconds without a picture, the people last seen can no longer be counted on to be there.
+	blindSeconds = 3
 )
 
 // seen is what the camera says of one frame.
@@ -14,18 +27,89 @@ type seen struct {
 }
 
 // seeing is the path from pictures to the talker's box.
-type seeing struct{ out seen }
+type seeing struct {
+	calibration *camera.Calibration
+	framer      *framing.Framer
+	// watcher and finder are nil without any video cue, and correlator without the cue cca.
+	watcher    *change.Watcher
+	finder     *figure.Finder
+	correlator *cca.Correlator
 
-func newSeeing(Room) *seeing { return &seeing{} }
+	latest *picture.Picture
+	// spoken and sighted are the media times of the latest speech and picture.
+	spoken, sighted float64
+	out             seen
+}
+
+func newSeeing(room Room) *seeing {
+	s := &seeing{calibration: room.Calibration, framer: framing.NewFramer(floor.Below(room.Array.Centroid))}
+	if s.calibration != nil {
+		s.framer.Calibrate(s.calibration.Likely())
+	}
+	if room.Cues().Has(fusion.VideoCues) {
+		s.watcher, s.finder = change.NewWatcher(), figure.NewFinder()
+	}
+	if room.Cues().Has(fusion.CCA) {
+		s.correlator = cca.NewCorrelator()
+	}
+	return s
+}
 
 // watch takes in the frame that ends at media time t.
-func (s *seeing) watch(_ float64, pic *picture.Picture, _ *heard) *seen {
-	s.out.Picture = pic
+func (s *seeing) watch(t float64, pic *picture.Picture, sound *heard) *seen {
+	if sound.Speaking {
+		s.spoken = t
+	}
+	if s.correlator != nil {
+		for i := range sound.Hops {
+			s.correlator.Hear(sound.Hops[i].MFCC[:])
+		}
+	}
+	s.out.Picture = nil
+	switch {
+	case pic != nil && s.watcher != nil:
+		s.look(t, pic, sound)
+	case t > s.sighted+blindSeconds:
+		s.framer.See(nil)
+		s.out.Fault = ""
+	}
 	return &s.out
 }
 
-// frame adds the talker's box to the evidence.
-func (s *seeing) frame(_ float64, _ *heard, _ *identity, _ *fusion.Evidence) {}
+func (s *seeing) look(t float64, pic *picture.Picture, sound *heard) {
+	before := s.latest
+	s.latest, s.sighted = pic, t
+	if s.calibration != nil && (before == nil || before.Aspect != pic.Aspect) {
+		s.framer.Calibrate(s.calibration.Model(pic.Aspect))
+	}
+	view := s.watcher.Look(pic)
+	if s.out.Fault = view.Fault; view.Fault == "" {
+		s.out.Picture = pic
+	}
+	s.framer.See(s.finder.See(view))
+	if c := s.correlator; c != nil && t < s.spoken+idleSeconds && c.See(view) {
+		s.framer.Weigh(framing.Movement{Before: before, After: pic, Motion: c.Motion(), Heat: c.Heat(), Trust: c.Trust()}, sound.Speaking)
+	}
+}
+
+// frame adds the talker's box to the evidence, and their position if the camera supplies it.
+func (s *seeing) frame(_ float64, sound *heard, speaker *identity, evidence *fusion.Evidence) {
+	if !sound.Speaking {
+		s.framer.Rest()
+		return
+	}
+	shot := s.framer.Frame(framing.Talker{Track: sound.Track, Speaker: speaker.Speaker})
+	evidence.Box = shot.Box
+	evidence.Cues |= shot.Cues
+	if shot.Ranged {
+		evidence.Place.Point, evidence.Place.Located, evidence.Sigma = shot.Point, true, shot.Sigma
+	}
+}
 
 // Heatmap returns the latest heatmap, or nil. The next step overwrites it.
-func (p *Pipeline) Heatmap() *picture.Map { return nil }
+func (p *Pipeline) Heatmap() *picture.Map {
+	if p.seeing.correlator == nil {
+		return nil
+	}
+	return p.seeing.correlator.Heat()
+}

@@ -1,0 +1,110 @@
+package figure
+
+import "talkerd/picture"
+
+const (
+	// A followed head moves by followStep of its width in each round of a climb.
+	followStep = 0.13
+	// placeGain, paceGain and sizeGain are how much of each picture's finding a figure takes on.
+	placeGain, paceGain, sizeGain = 0.7, 0.4, 0.15
+	// A figure's likeness follows its head's over about two seconds, or over
+	// about a minute while it only fades because its owner keeps still.
+	likenessGain, stillGain = 0.05, 0.002
+	// stillLevels is the mean change of brightness within which a head is as it was.
+	stillLevels = 10
+	// settledAge is how many pictures old a figure must be to be kept through stillness.
+	settledAge = 10
+	// In head widths: half a body's width with its gestures, and how far it reaches above the head's centre.
+	bodyHalfWidth, bodyAbove = 1.45, 0.75
+	// In head widths below the head's centre: the lap of someone seated, their
+	// knees, and the shins and feet of someone who stands.
+	lap, knees, shins, feet = 3, 4.4, 6, 7.2
+	// Legs are seen once the silhouette at the shins is legsSeen filled, and until it is legsGone.
+	legsSeen, legsGone = 0.3, 0.1
+)
+
+// Figure is a person in the picture.
+type Figure struct {
+	// ID stays with the figure, and is never reused. It is not an identity: someone who leaves and returns gets another.
+	ID int
+	// Head bounds the head, and Body the head, trunk and gestures, with the legs
+	// of someone who stands. Either may reach beyond the picture.
+	Head, Body picture.Box
+	// Likeness is how much the figure has looked like a person: 0.3 is doubtful, and 1 is clear.
+	Likeness float64
+
+	head      head
+	likeness  float32
+	age, pace float32 // in pictures, and cells a picture to the right
+	look      look
+	standing  bool
+}
+
+// look is a coarse grid of a head's brightness.
+type look [4][4]float32
+
+func (s *scene) look(h head) (grid look) {
+	for row := range grid {
+		for column := range grid[row] {
+			x, y := int(h.x+(float32(column)-1.5)*h.size/4), int(h.y+(float32(row)-1.5)*h.size*headShape*s.stretch/4)
+			grid[row][column] = s.view.Luma.Row(min(max(y, 0), height-1))[min(max(x, 0), width-1)]
+		}
+	}
+	return grid
+}
+
+func (l *look) gap(other look) (mean float32) {
+	for row := range l {
+		for column := range l[row] {
+			mean += abs(l[row][column]-other[row][column]) / 16
+		}
+	}
+	return mean
+}
+
+// follow moves the figure with its head. One that has stopped moving fades from
+// the silhouettes, and is kept for as long as its place looks the same.
+func (f *Figure) follow(lasting, brief *scene) {
+	found, likeness := lasting.climb(f.head, followStep, 1)
+	if h, l := brief.climb(head{f.head.x + f.pace, f.head.y, f.head.size}, followStep, 3); l > likeness {
+		found, likeness = h, l
+	}
+	f.age++
+	young := 1 / (f.age + 1)
+	gain := max(young, likenessGain)
+	if likeness < f.likeness && f.age > settledAge && f.look.gap(lasting.look(f.head)) < stillLevels {
+		gain = stillGain
+	}
+	f.likeness += gain * (likeness - f.likeness)
+	if likeness < max(0.6*f.likeness, keepLikeness) {
+		f.pace = 0
+		return
+	}
+	f.pace += paceGain * (found.x - f.head.x - f.pace)
+	f.head.x += placeGain * (found.x - f.head.x)
+	f.head.y += placeGain * (found.y - f.head.y)
+	f.head.size += max(young, sizeGain) * (found.size - f.head.size)
+	f.look = lasting.look(f.head)
+}
+
+// frame sets Head and Body.
+func (f *Figure) frame(s *scene) {
+	h, tall := f.head, f.head.size*s.stretch
+	box := func(half, top, bottom float32) picture.Box {
+		return picture.Box{
+			float64(h.x-half*h.size) / width, float64(h.y+top*tall) / height,
+			float64(h.x+half*h.size) / width, float64(h.y+bottom*tall) / height,
+		}
+	}
+	if legs := s.mean(h.x-h.size, h.y+shins*tall, h.x+h.size, h.y+feet*tall, 0); legs > legsSeen || legs < legsGone {
+		f.standing = legs > legsSeen
+	}
+	bottom := float32(lap)
+	switch {
+	case f.standing:
+		bottom = feet
+	case h.y+(knees+1)*tall > height: // a close shot, with no room for a table to hide much
+		bottom = knees
+	}
+	f.Head, f.Body = box(0.5, -headShape/2, headShape/2), box(bodyHalfWidth, -bodyAbove, bottom)
+}
