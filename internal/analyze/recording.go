@@ -57,8 +57,11 @@ func (r *recording) loadRoom(ctx context.Context, input string) (*media.File, er
 			// The address is left out: it may hold a password.
 			return nil, wrongInput("the input", "is a live source", recordFirst)
 		}
-		if _, err := os.Stat(input); err != nil {
-			return nil, wrongInput(input, errors.Unwrap(err).Error(), "name a room file, or an audio or video file")
+		const nameAFile = "name a room file, or an audio or video file"
+		if info, err := os.Stat(input); err != nil {
+			return nil, wrongInput(input, errors.Unwrap(err).Error(), nameAFile)
+		} else if info.IsDir() {
+			return nil, wrongInput(input, "is a folder", nameAFile)
 		}
 		file, err := media.Probe(ctx, input, r.log)
 		if err != nil {

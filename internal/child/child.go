@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"regexp"
 	"sync"
 	"syscall"
 
@@ -26,6 +27,9 @@ const maxLine = 1000
 
 // crashCode is how a Go program exits when it crashes. Its last line is then part of a traceback.
 const crashCode = 2
+
+// address matches a network address. Its groups leave out the login, path and query, any of which may be a secret.
+var address = regexp.MustCompile(`(\w+://)(?:[^/\s]*@)?([^/?\s]*)(?:\S*[^\s:])?`)
 
 // Process is a running child. Reading it reads its standard output.
 type Process struct {
@@ -89,7 +93,7 @@ func (p *Process) Close() {
 	p.stdout.Close()
 }
 
-// lines logs what is written to it line by line, and remembers the last.
+// lines logs what is written to it line by line, with addresses cut to their host, and remembers the last.
 type lines struct {
 	log     *slog.Logger
 	partial []byte
@@ -102,7 +106,7 @@ func (l *lines) Write(p []byte) (int, error) {
 		if piece[len(piece)-1] != '\n' {
 			break
 		}
-		if line := string(bytes.TrimSpace(l.partial)); line != "" {
+		if line := address.ReplaceAllString(string(bytes.TrimSpace(l.partial)), "$1$2"); line != "" {
 			l.last = line
 			l.log.Debug("helper process", "said", line)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"talkerd/fusion"
+	"talkerd/internal/pipeline"
 	"talkerd/internal/source"
 	"talkerd/picture"
 )
@@ -76,9 +77,13 @@ func (d *daemon) step(block source.Block, shed bool) {
 	}
 	d.video.dropped.Add(float64(dropped))
 
-	result := d.pipeline.Step(block.Samples, pic)
-	d.announceTurns(result, block.Captured)
-	d.announceFrame(result.Frame, block.Captured)
+	d.report(d.pipeline.Step(block.Samples, pic), block.Captured)
+}
+
+// report gives every output its part of a step's result.
+func (d *daemon) report(result pipeline.Result, captured time.Time) {
+	d.announceTurns(result, captured)
+	d.announceFrame(result.Frame, captured)
 
 	microphones := d.room.Sensing.Array.Microphones
 	if !slices.Equal(result.Faults, d.faults) {

@@ -8,7 +8,7 @@ import (
 const (
 	// A Clock remembers the promptest arrival in each of the last few spells of
 	// traffic. Half a second of them outlasts a keyframe's delay, yet follows a
-	// camera whose timestamps run a fifth slow to within 0.1 s.
+	// camera whose timestamps run a fifth slow to about 0.1 s.
 	spells      = 5
 	spellLength = 100 * time.Millisecond
 

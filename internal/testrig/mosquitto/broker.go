@@ -3,7 +3,6 @@
 package mosquitto
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"net"
@@ -17,6 +16,7 @@ import (
 	"testing"
 
 	"talkerd/internal/child"
+	"talkerd/internal/testrig"
 )
 
 // Broker is a Mosquitto on a Unix socket, behind loopback ports that stay the
@@ -50,15 +50,14 @@ func Login(t testing.TB, username, password string) []string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "passwords")
 	check(t, os.WriteFile(path, fmt.Appendf(nil, "%s:%s\n", username, password), 0o600))
-	check(t, exec.Command("mosquitto_passwd", "-U", path).Run())
+	check(t, exec.Command(testrig.Program(t, "mosquitto_passwd"), "-U", path).Run())
 	return []string{"allow_anonymous false", "password_file " + path}
 }
 
 // Start starts a broker that was killed. It remembers nothing.
 func (b *Broker) Start() {
 	b.t.Helper()
-	program, _ := exec.LookPath("mosquitto")
-	b.process = child.Command(b.t.Context(), cmp.Or(program, "/usr/sbin/mosquitto"), "-c", b.config)
+	b.process = child.Command(b.t.Context(), testrig.Program(b.t, "mosquitto"), "-c", b.config)
 	check(b.t, b.process.Start())
 	Eventually(b.t, "Mosquitto listens", func() bool {
 		probe, err := b.Dial()

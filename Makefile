@@ -1,0 +1,37 @@
+# Each target first installs what it lacks, on Debian or Ubuntu. Go must be there already.
+
+LINTER_VERSION := v2.15.0
+LINTER ?= .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
+
+.PHONY: build demo test lint bench compiler rigs
+
+build: compiler
+	go build -o bin/talkerd ./cmd/talkerd
+
+# As in: make demo FLAGS='--for 30s'
+demo: build
+	bin/talkerd demo $(FLAGS)
+
+# One package at a time, since several play sound in real time.
+test: compiler rigs
+	go test -p 1 -timeout 20m $(FLAGS) ./...
+
+lint: compiler $(LINTER)
+	go vet ./...
+	$(LINTER) run ./...
+
+bench: compiler rigs
+	go test -p 1 -run '^$$' -bench . -benchmem $(FLAGS) ./...
+
+compiler:
+	@tools/provide packages ca-certificates gcc libc6-dev pkg-config portaudio19-dev
+
+rigs:
+	@tools/provide packages ffmpeg libasound2-plugins
+	@tools/provide program mosquitto mosquitto
+	@tools/provide program mosquitto_passwd mosquitto
+	@tools/provide program pulseaudio pulseaudio
+	@tools/provide program promtool promtool prometheus
+
+$(LINTER):
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
