@@ -25,27 +25,32 @@ type NoiseKind int
 
 // The kinds of noise.
 const (
-	Fan    NoiseKind = iota // rushing air, and the tones of its blades
-	Typing                  // bursts of clicks
-	Knocks                  // a few raps on wood, every few seconds
-	Door                    // a latch and a slam, now and then
-	Hum                     // 50 Hz and its harmonics, the same on every microphone
-	Offset                  // a constant, the same on every microphone
+	Fan     NoiseKind = iota // rushing air, and the tones of its blades
+	Typing                   // bursts of clicks
+	Knocks                   // a few raps on wood, every few seconds
+	Door                     // a latch and a slam, now and then
+	Hum                      // 50 Hz and its harmonics, the same on every microphone
+	Offset                   // a constant, the same on every microphone
+	Whine                    // a motor's tone, rich in harmonics, which wavers a little
+	Beeps                    // runs of electronic notes, pitched like a voice or higher
+	Squeaks                  // a chair or a hinge: a rough tone that slides
 )
 
 // A rhythm describes a noise made of strokes: runs of them, with rests between.
 type rhythm struct {
 	most      int        // strokes in a run
 	gap, rest [2]float64 // least and most seconds between strokes, and between runs
-	ring      float64    // seconds in which a stroke falls by 8.7 dB
+	ring      float64    // seconds in which a stroke falls by 8.7 dB, or for which a note lasts
 	pitch     [2]float64 // range of its lowest mode, in hertz
 	rattle    float64    // share of its amplitude that is broadband
 }
 
 var rhythms = map[NoiseKind]rhythm{
-	Typing: {most: 25, gap: [2]float64{0.07, 0.25}, rest: [2]float64{0.5, 2.5}, ring: 0.005, pitch: [2]float64{900, 2400}, rattle: 0.7},
-	Knocks: {most: 4, gap: [2]float64{0.16, 0.3}, rest: [2]float64{2, 7}, ring: 0.016, pitch: [2]float64{170, 420}, rattle: 0.25},
-	Door:   {most: 2, gap: [2]float64{0.08, 0.5}, rest: [2]float64{6, 14}, ring: 0.06, pitch: [2]float64{60, 130}, rattle: 0.4},
+	Typing:  {most: 25, gap: [2]float64{0.07, 0.25}, rest: [2]float64{0.5, 2.5}, ring: 0.005, pitch: [2]float64{900, 2400}, rattle: 0.7},
+	Knocks:  {most: 4, gap: [2]float64{0.16, 0.3}, rest: [2]float64{2, 7}, ring: 0.016, pitch: [2]float64{170, 420}, rattle: 0.25},
+	Door:    {most: 2, gap: [2]float64{0.08, 0.5}, rest: [2]float64{6, 14}, ring: 0.06, pitch: [2]float64{60, 130}, rattle: 0.4},
+	Beeps:   {most: 4, gap: [2]float64{0.3, 0.6}, rest: [2]float64{1.5, 5}, ring: 0.22, pitch: [2]float64{250, 1500}},
+	Squeaks: {most: 2, gap: [2]float64{0.4, 0.9}, rest: [2]float64{2, 6}, ring: 0.3, pitch: [2]float64{600, 1800}, rattle: 0.3},
 }
 
 // A noisemaker plays a Noise.
@@ -95,8 +100,12 @@ func (m *noisemaker) sample(t float64) float64 {
 		m.rumble += 0.1 * (white - m.drift - m.rumble)
 		m.rush += 0.4 * (white - m.drift - m.rush)
 		return 2.8*m.rumble + 1.1*m.rush + harmonics(m.pitch*t, 0.3, 0.15, 0.1)
+	case Whine:
+		return harmonics(2*m.pitch*(t+0.001*math.Sin(3*t)), 0.8, 0.7, 0.5, 0.5, 0.4, 0.3, 0.3, 0.2)
+	case Beeps, Squeaks:
+		return m.note(m.age(t))
 	default:
-		return m.stroke(t)
+		return m.stroke(m.age(t))
 	}
 }
 
@@ -111,8 +120,8 @@ func harmonics(cycles float64, amplitudes ...float64) float64 {
 	return sum
 }
 
-// stroke returns three inharmonic modes and a rattle, which die away after each stroke.
-func (m *noisemaker) stroke(t float64) float64 {
+// age keeps the rhythm, and returns the time since its latest stroke.
+func (m *noisemaker) age(t float64) float64 {
 	r := &m.rhythm
 	if t >= m.due {
 		if m.left == 0 {
@@ -124,7 +133,25 @@ func (m *noisemaker) stroke(t float64) float64 {
 		}
 		m.struck, m.due, m.force = t, t+between(m.rng, wait[0], wait[1]), between(m.rng, 0.6, 1.3)
 	}
-	age := t - m.struck
+	return t - m.struck
+}
+
+// note returns a tone of three harmonics. A squeak's slides up or down by as much as a third.
+func (m *noisemaker) note(age float64) float64 {
+	r := &m.rhythm
+	if m.force == 0 || age > r.ring {
+		return 0
+	}
+	cycles := m.pitch * age
+	if m.Kind == Squeaks {
+		cycles *= 1 + (m.force-1)*age/(2*r.ring)
+	}
+	return m.force * (harmonics(cycles, 1.1, 0.5, 0.6) + r.rattle*m.rng.NormFloat64())
+}
+
+// stroke returns three inharmonic modes and a rattle, which die away with age.
+func (m *noisemaker) stroke(age float64) float64 {
+	r := &m.rhythm
 	if m.force == 0 || age > 8*r.ring {
 		return 0
 	}
