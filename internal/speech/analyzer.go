@@ -1,28 +1,31 @@
 // Package speech turns the shared power spectrum, a hop at a time, into what
-// the other stages know of a voice: the noise floor, whether someone speaks,
-// their pitch and their MFCCs.
+// the other stages know of a voice: the floor of noise and loudspeaker echo,
+// whether someone speaks, their pitch and their MFCCs.
+//
+// Speech is told from other sound by its voicing: harmonics that last, and
+// whose pitch moves. Level over the floor only extends what voicing has begun.
+// Every measure is a ratio, so the input's gain does not matter.
 package speech
 
-import (
-	"math"
-
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
-)
+import "talkerd/internal/spectrum"
 
 // Hangover is how long, in seconds, a talker still counts as speaking after a
 // hop with Speech. It bridges the pauses between words.
-const Hangover = 0.4
+const Hangover = 0.44
 
 const (
 	hopsPerSecond = spectrum.Rate / spectrum.Hop
+	hopSeconds    = 1.0 / hopsPerSecond
 	binHz         = float64(spectrum.Rate) / spectrum.Window
 	// leastPower keeps ratios and logarithms finite. It lies under the
 	// rounding noise of 24-bit samples.
-	leastPower = 1e-14
-	// fillHops is how many hops the window takes to fill after silence.
-	fillHops = spectrum.Window / spectrum.Hop
+	leastPower, mostPower = 1e-14, 1e20
+	// never is the time, in seconds, since something that has not happened.
+	never = 1e6
 )
+
+// bins holds a value for each frequency of the spectrum.
+type bins = [spectrum.Bins]float32
 
 // Hop is what was heard in one 20 ms hop.
 type Hop struct {
@@ -30,70 +33,37 @@ type Hop struct {
 	Voiced bool    // the speech has a pitch
 	Pitch  float32 // Hz; 0 unless Voiced
 	SNR    float32 // dB over the floor
-	FarEnd bool    // the reference channel carries speech
+	FarEnd bool    // the reference channel carries speech, or did within Hangover
 	MFCC   [Coefficients]float32
 }
 
 // Analyzer follows one room. It is not safe for concurrent use.
 type Analyzer struct {
-	noise    noiseTracker
-	pitch    *pitchFinder
-	cepstrum *cepstrum
-	floor    bins
-	ratio    bins
-
-	soundHops, run, sinceVoice int
-	lastHz, envelope           float32
+	room, farEnd *listener
+	echo         *echoModel
+	cepstrum     *cepstrum
 }
 
 // NewAnalyzer returns an Analyzer that has heard nothing yet.
 func NewAnalyzer() *Analyzer {
-	a := &Analyzer{pitch: newPitchFinder(), cepstrum: newCepstrum(), sinceVoice: hopsPerSecond}
-	vec.Affine(a.floor[:], a.floor[:], 0, leastPower)
-	return a
+	return &Analyzer{room: newListener(), farEnd: newListener(), echo: newEchoModel(), cepstrum: newCepstrum()}
 }
 
 // Analyze takes the next hop: power is the mean power a bin of the healthy
 // microphones, and reference that of the loudspeaker's channel, or nil.
-func (a *Analyzer) Analyze(power, _ []float32) Hop {
-	var hop Hop
+func (a *Analyzer) Analyze(power, reference []float32) Hop {
+	var echo *echoModel
+	if reference != nil {
+		if a.echo.predict(reference, a.farEnd.listen(reference, nil).SNR); a.echo.sounding() {
+			echo = a.echo
+		}
+	}
+	hop := a.room.listen(power, echo)
+	hop.FarEnd = a.farEnd.detector.speaking()
 	a.cepstrum.compute(&hop.MFCC, power)
-	a.sinceVoice++
-	if a.soundHops++; vec.Max(power) < leastPower {
-		a.soundHops = 0
-	}
-	if a.soundHops <= fillHops {
-		return hop
-	}
-	a.noise.update(power, a.sinceVoice < 25)
-	vec.Affine(a.floor[:], a.noise.floor[:], 1, leastPower)
-	vec.Div(a.ratio[:], power, a.floor[:])
-	level := vec.Sum(a.ratio[8:256]) / 248
-	hop.SNR = 10 * float32(math.Log10(float64(max(level, 1))))
-
-	hz, strength := a.pitch.find(power, a.floor[:])
-	voiced := strength > 0.5
-	switch {
-	case !voiced:
-		a.run = 0
-	case hz < 1.1*a.lastHz && a.lastHz < 1.1*hz:
-		a.run++
-	default:
-		a.run = 1
-	}
-	a.lastHz = hz
-	if a.run >= 3 {
-		a.sinceVoice = 0
-	}
-	a.envelope = max(0.75*a.envelope, level-1)
-	hop.Speech = a.sinceVoice < 25 && level > 1.7 && level-1 >= a.envelope
-	hop.Speech = hop.Speech || a.run == 3
-	if hop.Speech && voiced {
-		hop.Voiced, hop.Pitch = true, hz
-	}
 	return hop
 }
 
-// Floor returns the power a bin that is no local talker, always positive. The
-// next call of Analyze overwrites it.
-func (a *Analyzer) Floor() []float32 { return a.floor[:] }
+// Floor returns the power a bin that is no local talker's: steady noise and
+// the loudspeaker's echo. It is always positive. The next call of Analyze overwrites it.
+func (a *Analyzer) Floor() []float32 { return a.room.floor[:] }

@@ -1,96 +1,110 @@
 package speech
 
 import (
-	"math"
-
 	"talkerd/internal/spectrum"
 	"talkerd/internal/vec"
 )
 
 const (
+	// The spectrum is judged in strips of stripBins, about 420 Hz. A single bin
+	// of a single microphone flickers too much to tell noise from sound.
+	stripBins = 27
+	strips    = spectrum.Bins / stripBins
+
 	// noiseSmoothing is the share of a new hop in the smoothed power: quick
 	// enough to reach down into the gaps between words.
-	noiseSmoothing = 0.3
-	// noiseRate is the share of a new hop in the floor: half a second's memory.
-	noiseRate = 0.04
-	// A bin is averaged into the floor while its smoothed power is within this
-	// factor of it. The gate narrows during speech, which would creep in.
-	quietGate, speechGate = 3, 1.4
-	// noiseCeiling holds the floor within this factor of the smoothed power.
-	// Steady noise hardly ever dips so far, so only a stale floor is cut.
-	noiseCeiling = 6
+	noiseSmoothing = 0.35
+	// noiseRate is the share of a new hop in the floor: 0.7 s of memory.
+	noiseRate = 0.03
+	// A strip is averaged into the floor while it is within this factor of it.
+	// The gate narrows during speech, which would otherwise creep in.
+	quietGate  = 1.7
+	speechGate = 1.25
+	// Steady noise never dips to staleLevel of its mean, so a strip that does
+	// shows that the floor is too high, and pulls it down at staleRate.
+	staleLevel = 0.5
+	staleRate  = 0.4
 
-	// The floor is lifted to the least power of the last stretches of
-	// stretchHops. A second without speech shows that a new sound is noise;
+	// A sound that never lets up is noise. Without speech a second shows that;
 	// with speech it takes long enough for a talker to have drawn breath.
-	stretchHops     = hopsPerSecond / 2
-	quietStretches  = 2
-	speechStretches = 16
+	stretchHops     = hopsPerSecond / 4
+	quietStretches  = 4
+	speechStretches = 24
 )
 
-type bins = [spectrum.Bins]float32
-
-// noiseTracker follows the mean power a bin of whatever sounds steadily. It is
-// recursive averaging controlled by minima (Cohen and Berdugo 2002; Martin
-// 2001). The minima only bound the average, so their bias, which depends on the
-// number of microphones, need not be known.
+// noiseTracker follows the mean power a bin of whatever sounds steadily, by
+// recursive averaging controlled by minima (Cohen and Berdugo 2002). The minima
+// only open the gate, so their bias, which depends on the number of
+// microphones, does not enter the floor.
 type noiseTracker struct {
-	floor, smoothed bins
-	minima          [speechStretches]bins // a ring
-	least           bins
-	hops            int // taken in so far
-	quietHops       int // since the last speech
+	floor           bins // always positive
+	smoothed, ratio bins
+	minima          [strips][speechStretches]float32 // least level over the floor, newest stretch first
+	hops            int                              // taken in so far
+	quietHops       int                              // since the last speech
+}
+
+func newNoiseTracker() *noiseTracker {
+	n := new(noiseTracker)
+	fill(n.floor[:], leastPower)
+	return n
 }
 
 // update takes in a hop. speech says that a voice may be in it.
 func (n *noiseTracker) update(power []float32, speech bool) {
 	if n.hops == 0 {
-		copy(n.floor[:], power)
-		copy(n.smoothed[:], power)
+		n.start(power)
 	}
-	gate := float32(quietGate)
-	n.quietHops++
-	if speech {
+	gate, span := float32(quietGate), speechStretches
+	if n.quietHops++; speech {
 		gate, n.quietHops = speechGate, 0
+	} else if n.quietHops > quietStretches*stretchHops {
+		span = quietStretches
 	}
-	minimum := &n.minima[n.hops/stretchHops%speechStretches]
-	if n.hops%stretchHops == 0 {
-		for k := range minimum {
-			minimum[k] = math.MaxFloat32
-		}
-	}
+	newStretch := n.hops%stretchHops == 0
 	n.hops++
-	rate := max(noiseRate, 1/float32(n.hops))
-	young := n.hops < 10
-	for k, p := range power[:spectrum.Bins] {
-		smoothed, floor := n.smoothed[k], n.floor[k]
-		smoothed += max(rate, noiseSmoothing) * (p - smoothed)
-		if smoothed < gate*floor || young {
-			floor += rate * (p - floor)
+	rate := max(noiseRate, 1/float32(n.hops+4))
+
+	blend(n.smoothed[:], power, noiseSmoothing)
+	vec.Div(n.ratio[:], n.smoothed[:], n.floor[:])
+	for s := range strips {
+		from, to := s*stripBins, (s+1)*stripBins
+		level, minima := vec.Sum(n.ratio[from:to])/stripBins, n.minima[s][:]
+		if newStretch {
+			copy(minima[1:], minima)
 		}
-		if floor > noiseCeiling*smoothed {
-			floor = noiseCeiling * smoothed
+		if newStretch || level < minima[0] {
+			minima[0] = level
 		}
-		if smoothed < minimum[k] {
-			minimum[k] = smoothed
+		switch {
+		case level < staleLevel:
+			blend(n.floor[from:to], n.smoothed[from:to], staleRate)
+		case level < gate || level < gate*vec.Min(minima[:span]):
+			blend(n.floor[from:to], power[from:to], rate)
 		}
-		n.smoothed[k], n.floor[k] = smoothed, floor
 	}
-	if n.hops%stretchHops == 0 {
-		n.lift()
+	vec.Clamp(n.floor[:], n.floor[:], leastPower, mostPower)
+}
+
+// start guesses a floor from one hop. It is flat within each strip, so that a
+// voice in that hop does not hide its own harmonics.
+func (n *noiseTracker) start(power []float32) {
+	copy(n.smoothed[:], power)
+	for s := range strips {
+		from, to := s*stripBins, (s+1)*stripBins
+		fill(n.floor[from:to], vec.Sum(power[from:to])/stripBins+leastPower)
+		fill(n.minima[s][:], mostPower)
 	}
 }
 
-// lift raises the floor to what every recent hop has exceeded.
-func (n *noiseTracker) lift() {
-	done := n.hops / stretchHops
-	span := speechStretches
-	if n.quietHops >= quietStretches*stretchHops {
-		span = quietStretches
+// blend moves mean towards x by the given share of the way.
+func blend(mean, x []float32, share float32) {
+	vec.Scale(mean, mean, 1-share)
+	vec.AddScaled(mean, x, share)
+}
+
+func fill(dst []float32, value float32) {
+	for i := range dst {
+		dst[i] = value
 	}
-	n.least = n.minima[(done-1)%speechStretches]
-	for i := max(done-span, 0); i < done-1; i++ {
-		vec.Lesser(n.least[:], n.least[:], n.minima[i%speechStretches][:])
-	}
-	vec.Greater(n.floor[:], n.floor[:], n.least[:])
 }

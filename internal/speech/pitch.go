@@ -1,17 +1,22 @@
 package speech
 
 import (
+	"math"
+
 	"talkerd/internal/spectrum"
 	"talkerd/internal/vec"
 )
 
 const (
-	lowestPitchHz, highestPitchHz = 65, 500
+	lowestPitchHz, highestPitchHz = 65, 520
+	// candidates is how many pitches a hop may offer. In echoes the last
+	// syllable's is often stronger than the present one's.
+	candidates = 3
 
-	// Harmonics are sought in these bins, about 90 to 1500 Hz. Above, a gliding
-	// pitch smears them within one window.
-	combLow, combHigh = 6, 100
-	envelopeReach     = 10
+	// Harmonics are sought in these bins, about 80 Hz to 2 kHz.
+	combLow, combHigh = 5, 128
+	// The envelope is the mean over this many bins to either side.
+	envelopeReach = 10
 
 	lagPoints = 512
 	lagRate   = lagPoints * spectrum.Rate / spectrum.Window // lags a second
@@ -19,35 +24,114 @@ const (
 	longLag   = lagRate / lowestPitchHz
 )
 
-// pitchFinder measures how well a harmonic comb fits the whitened spectrum.
+const (
+	combHalfBin     = 90
+	combRiseBin     = 7.8
+	compressionKnee = 1.5
+	rippleNoise     = 6
+	rippleCap       = 2
+	envelopeLow     = 0.5
+	envelopeSpan    = 0.3
+	octaveShare     = 0.8
+	chainHarmonics  = 8.0
+	chainCap        = 2.0
+	chainNoise      = 0.15
+	lagTilt         = 0.001
+)
+
+// candidate is a possible pitch. Its salience is about 1 for noise, and 4 or more for a clear vowel.
+type candidate struct{ hz, salience, chain float32 }
+
+// pitchFinder measures how well harmonic combs fit the spectrum. It is a
+// cepstrum (Noll 1967) of the level over the floor, so steady tones and the
+// colour of the noise do not enter it.
 type pitchFinder struct {
 	fft    vec.FFT
+	weight [combHigh]float32
 	level  [combHigh + envelopeReach + 1]float32
 	sums   [combHigh + envelopeReach + 2]float32
 	ripple [combHigh]complex64
 	lags   [lagPoints]float32
 }
 
-func newPitchFinder() *pitchFinder { return &pitchFinder{fft: vec.NewFFT(lagPoints)} }
+func newPitchFinder() *pitchFinder {
+	p := &pitchFinder{fft: vec.NewFFT(lagPoints)}
+	for k := range p.weight {
+		x := float32(k) / combHalfBin
+		p.weight[k] = min(float32(k)/combRiseBin, 1) / (1 + x*x)
+	}
+	return p
+}
 
-func (p *pitchFinder) find(power, floor []float32) (hz, strength float32) {
+// find returns the most salient pitches, the best first. ratio is the power over the floor.
+func (p *pitchFinder) find(ratio []float32) (best [candidates]candidate) {
+	scale := lagPoints / 2 / p.flatten(ratio)
+	p.fft.Inverse(p.lags[:], p.ripple[:])
+	var highest float32
+	for lag := 2; lag <= longLag; lag++ {
+		before, peak, after := p.lags[lag-1], p.lags[lag], p.lags[lag+1]
+		if peak <= octaveShare*highest || peak <= before || peak < after {
+			continue
+		}
+		offset := (after - before) / (2 * (2*peak - before - after))
+		peak += offset * (after - before) / 4
+		if highest = max(highest, peak); lag < shortLag {
+			continue
+		}
+		c := candidate{hz: lagRate / (float32(lag) + offset), salience: peak * scale * (1 - lagTilt*float32(lag))}
+		for i := range best {
+			if c.salience > best[i].salience {
+				c, best[i] = best[i], c
+			}
+		}
+	}
+	for i, c := range best {
+		if c.hz > 0 {
+			best[i].chain = p.chain(c.hz)
+		}
+	}
+	return best
+}
+
+// chain sums how far each two neighbouring harmonics of a pitch both stand out
+// of the valleys beside them. A squeak or a knock has a few partials, which
+// some comb always fits, but not with neighbouring teeth.
+func (p *pitchFinder) chain(hz float32) (sum float32) {
+	spacing := hz / float32(binHz)
+	at := func(harmonic float32) float32 {
+		x := harmonic * spacing
+		k := int(x)
+		return p.level[k] + (x-float32(k))*(p.level[k+1]-p.level[k])
+	}
+	var last float32
+	below := at(0.5)
+	for h := float32(1); h <= chainHarmonics && (h+0.5)*spacing < combHigh; h++ {
+		above := at(h + 0.5)
+		height := min(at(h)-(below+above)/2, chainCap)
+		sum += max(min(height, last)-chainNoise, 0)
+		below, last = above, height
+	}
+	return sum
+}
+
+// flatten sets ripple to the log spectrum less its envelope, and returns its norm.
+func (p *pitchFinder) flatten(ratio []float32) float32 {
 	level := p.level[:]
-	vec.Div(level, power, floor)
-	vec.Affine(level, level, 1, 1)
+	vec.Affine(level, ratio, 1/compressionKnee, 1)
 	vec.Log(level, level)
 	for k, v := range level {
 		p.sums[k+1] = p.sums[k] + v
 	}
+	energy := float32(rippleNoise)
 	for k := combLow; k < combHigh; k++ {
-		low, high := max(k-envelopeReach, 2), k+envelopeReach+1
-		p.ripple[k] = complex(level[k]-(p.sums[high]-p.sums[low])/float32(high-low), 0)
+		low, high := max(k-envelopeReach, combLow-2), k+envelopeReach+1
+		envelope := (p.sums[high] - p.sums[low]) / float32(high-low)
+		r := min(level[k]-envelope, rippleCap) * p.weight[k] * ramp(envelope, envelopeLow, envelopeSpan)
+		p.ripple[k] = complex(r, 0)
+		energy += r * r
 	}
-	p.fft.Inverse(p.lags[:], p.ripple[:])
-	lag := shortLag + vec.ArgMax(p.lags[shortLag:longLag+1])
-	before, peak, after := p.lags[lag-1], p.lags[lag], p.lags[lag+1]
-	if peak <= before || peak <= after {
-		return 0, 0
-	}
-	offset := (after - before) / (2 * (2*peak - before - after))
-	return lagRate / (float32(lag) + offset), peak * lagPoints / (combHigh - combLow)
+	return float32(math.Sqrt(float64(energy)))
 }
+
+// ramp rises from 0 to 1 as x goes from low to low+span.
+func ramp(x, low, span float32) float32 { return min(max((x-low)/span, 0), 1) }

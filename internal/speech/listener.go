@@ -1,0 +1,103 @@
+package speech
+
+import (
+	"math"
+
+	"talkerd/internal/spectrum"
+	"talkerd/internal/vec"
+)
+
+const (
+	// fillHops is how many hops the window takes to fill after silence.
+	fillHops = spectrum.Window / spectrum.Hop
+	// Most of a voice's power lies in these bins, 150 Hz to 4 kHz.
+	voiceLow, voiceHigh = 10, 256
+	// Pitch is sought only while the lowest band stands this far over the floor.
+	audible   = 1.15
+	standsOut = 2.0
+	bodyHigh  = 52
+)
+
+// bandEdges part the bins into the bands of the first formant, of the higher
+// formants, and of fricatives: 110 Hz, 1 kHz, 3 kHz and 7 kHz.
+var bandEdges = [bands + 1]int{7, 64, 192, 448}
+
+const bands = 3
+
+// features is what a hop's spectrum says of a voice.
+type features struct {
+	level   [bands]float32 // mean ratio to the floor
+	power   float32        // in excess of the floor
+	body    float32        // the share of that power in the lowest band
+	pitches [candidates]candidate
+}
+
+// listener finds speech in one signal: the microphones', or the reference.
+type listener struct {
+	noise    *noiseTracker
+	pitch    *pitchFinder
+	detector *detector
+
+	floor, slack, ratio bins
+	soundHops           int // since digital silence, up to a full window
+}
+
+func newListener() *listener {
+	l := &listener{noise: newNoiseTracker(), pitch: newPitchFinder(), detector: newDetector()}
+	l.floor = l.noise.floor
+	return l
+}
+
+// listen takes in a hop, and the model of the echo in it, or nil if there is none.
+func (l *listener) listen(power []float32, echo *echoModel) Hop {
+	// A muted input says nothing about the room's noise, which will be back.
+	if l.soundHops = min(l.soundHops+1, fillHops+1); vec.Max(power) < leastPower {
+		l.soundHops = 0
+	}
+	if l.soundHops > fillHops {
+		l.noise.update(power, echo != nil || l.detector.speaking())
+	}
+	if l.soundHops == 0 || l.noise.hops == 0 {
+		return l.detector.decide(&features{})
+	}
+	l.floor = l.noise.floor
+	if echo == nil {
+		vec.Div(l.ratio[:], power, l.floor[:])
+	} else {
+		l.discount(power, echo)
+	}
+	f := l.measure()
+	hop := l.detector.decide(&f)
+	hop.SNR = 10 * float32(math.Log10(float64(max(mean(l.ratio[voiceLow:voiceHigh]), 1))))
+	return hop
+}
+
+// discount adds the echo to the floor, and shrinks the ratio towards 1 where
+// the echo is most of that floor, since it is known only within a margin.
+func (l *listener) discount(power []float32, echo *echoModel) {
+	vec.Add(l.floor[:], l.floor[:], echo.power[:])
+	l.slack = l.floor
+	vec.AddScaled(l.slack[:], echo.power[:], echo.margin())
+	vec.Sub(l.ratio[:], power, l.floor[:])
+	vec.Div(l.ratio[:], l.ratio[:], l.slack[:])
+	vec.Affine(l.ratio[:], l.ratio[:], 1, 1)
+	echo.learn(power, l.floor[:], l.detector.speaking())
+}
+
+func (l *listener) measure() features {
+	excess := l.slack[:voiceHigh]
+	vec.Affine(excess, l.ratio[:], 1, -standsOut)
+	vec.Clamp(excess, excess, 0, mostPower)
+	vec.Mul(excess, excess, l.floor[:])
+	f := features{power: vec.Sum(excess[voiceLow:])}
+	for b := range f.level {
+		f.level[b] = mean(l.ratio[bandEdges[b]:bandEdges[b+1]])
+	}
+	f.body = vec.Sum(excess[voiceLow:bodyHigh]) / (f.power + leastPower)
+	if f.level[0] > audible {
+		f.pitches = l.pitch.find(l.ratio[:])
+	}
+	return f
+}
+
+func mean(x []float32) float32 { return vec.Sum(x) / float32(len(x)) }
