@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,6 +34,7 @@ type recording struct {
 
 	pictures *media.Pictures  // nil without a camera
 	ahead    *picture.Picture // read, but not yet due; nil after the last
+	earliest float64          // the least time that the next picture may have, since a damaged file's can go back
 }
 
 func openRecording(ctx context.Context, input string, log *slog.Logger) (*recording, error) {
@@ -143,7 +145,9 @@ func (r *recording) next() ([][]float32, *picture.Picture, error) {
 
 func (r *recording) pictureBy(t float64) (newest *picture.Picture) {
 	for r.ahead != nil && r.ahead.T <= t {
-		newest = r.ahead
+		if r.ahead.T >= r.earliest {
+			newest, r.earliest = r.ahead, math.Nextafter(r.ahead.T, math.Inf(1))
+		}
 		var err error
 		if r.ahead, err = r.pictures.Read(); err != nil && !errors.Is(err, io.EOF) {
 			r.log.Warn("the video broke off; carrying on from sound", "t", t, "error", err)

@@ -1,6 +1,9 @@
+//go:build cgo
+
 package capture
 
 import (
+	"context"
 	"log/slog"
 	"math"
 	"os"
@@ -8,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"talkerd/internal/pcm"
 	"talkerd/internal/source"
@@ -33,10 +37,12 @@ func TestEachChannelOfACardArrivesInItsPlaceAt16kHz(t *testing.T) {
 		}
 	}
 	card := testrig.NewSoundCard(t, channels)
-	card.Setenv()
+	card.Set(t)
 	play := card.Load(testrig.WAV(t, testrig.SoundCardRate, tones))
 
-	sound, err := Open(t.Context(), "ARR", source.Channels{Highest: channels}, quiet)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	sound, err := Open(ctx, "ARR", source.Channels{Highest: channels}, quiet)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,19 +71,19 @@ func TestEachChannelOfACardArrivesInItsPlaceAt16kHz(t *testing.T) {
 }
 
 func TestACardIsListedWithItsChannelsAndRates(t *testing.T) {
-	testrig.NewSoundCard(t, 6).Setenv()
+	testrig.NewSoundCard(t, 6).Set(t)
 	devices, err := Devices(t.Context(), quiet)
 	if err != nil {
 		t.Fatal(err)
 	}
 	i := slices.IndexFunc(devices, func(d Device) bool { return d.ID == testrig.SoundCardName })
-	if i < 0 || devices[i].Channels != 6 || !slices.Contains(devices[i].Rates, testrig.SoundCardRate) {
-		t.Errorf("got %+v, want a card of 6 channels at 48 kHz", devices)
+	if i < 0 || devices[i].Channels < 6 || !slices.Contains(devices[i].Rates, testrig.SoundCardRate) {
+		t.Errorf("got %+v, want a card with 6 channels at 48 kHz", devices)
 	}
 }
 
 func TestAStereoCardUnderASixChannelPresetNamesTheFirmware(t *testing.T) {
-	testrig.NewSoundCard(t, 2).Setenv()
+	testrig.FixedCard(t, 2).Set(t)
 	var said strings.Builder
 	log := slog.New(slog.NewTextHandler(&said, nil))
 	_, err := Open(t.Context(), testrig.SoundCardName, source.Channels{Highest: 6, Preset: "respeaker-usb-v2"}, log)
@@ -88,7 +94,7 @@ func TestAStereoCardUnderASixChannelPresetNamesTheFirmware(t *testing.T) {
 }
 
 func TestAnAbsentCardIsReportedWithThoseThatArePresent(t *testing.T) {
-	testrig.NewSoundCard(t, 2).Setenv()
+	testrig.FixedCard(t, 2).Set(t)
 	_, err := Open(t.Context(), "UMC1820", source.Channels{Highest: 1}, quiet)
 	testrig.WantError(t, err, `"array"`, "array.device")
 }

@@ -43,14 +43,16 @@ type File struct {
 	// HasSound and HasVideo tell what it holds. Cover art is no video.
 	HasSound, HasVideo bool
 
-	format string
-	origin float64 // the timestamp, in seconds, that is media time 0 for all its streams
+	format     string
+	origin     float64 // the timestamp, in seconds, that is media time 0 for all its streams
+	soundStart float64 // the sound's first timestamp
 }
 
 // probe is the part of ffprobe's answer that matters.
 type probe struct {
 	Streams []struct {
-		Type        string `json:"codec_type"`
+		Type        string  `json:"codec_type"`
+		Start       float64 `json:"start_time,string"`
 		Disposition struct {
 			CoverArt int `json:"attached_pic"`
 		} `json:"disposition"`
@@ -68,7 +70,7 @@ func Probe(ctx context.Context, path string, log *slog.Logger) (*File, error) {
 		return nil, fmt.Errorf("%s: %w; check the path", path, errors.Unwrap(err))
 	}
 	process, err := start(child.Command(ctx, "ffprobe", "-v", "error", "-of", "json", "-show_entries",
-		"stream=codec_type:stream_disposition=attached_pic:format=format_name,start_time,duration", "-i", fileURL(path)), log)
+		"stream=codec_type,start_time:stream_disposition=attached_pic:format=format_name,start_time,duration", "-i", fileURL(path)), log)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +93,9 @@ func Probe(ctx context.Context, path string, log *slog.Logger) (*File, error) {
 func (p probe) file(path string) *File {
 	f := &File{Path: path, Duration: p.Format.Duration, format: p.Format.Name}
 	for _, stream := range p.Streams {
-		f.HasSound = f.HasSound || stream.Type == "audio"
+		if stream.Type == "audio" && !f.HasSound {
+			f.HasSound, f.soundStart = true, stream.Start
+		}
 		f.HasVideo = f.HasVideo || stream.Type == "video" && stream.Disposition.CoverArt == 0
 	}
 	// A film without sound keeps its own timestamps, so that it can start
@@ -105,9 +109,10 @@ func (p probe) file(path string) *File {
 // input is ffmpeg's arguments for reading the file with its own timestamps.
 func (f *File) input() []string { return []string{"-copyts", "-i", fileURL(f.Path)} }
 
-// fromOrigin is the expression that turns a timestamp into media time.
+// fromOrigin is the expression that turns a timestamp into media time. Where
+// timestamps start again, as in joined recordings, media time goes on: register 0 sums their steps back.
 func (f *File) fromOrigin() string {
-	return "PTS-round(" + strconv.FormatFloat(f.origin, 'f', -1, 64) + "/TB)"
+	return "'PTS+st(0,ld(0)+if(lt(PTS,PREV_INPTS-1/TB),PREV_INPTS-PTS))-round(" + strconv.FormatFloat(f.origin, 'f', -1, 64) + "/TB)'"
 }
 
 // fileURL keeps a name such as "-y" or "concat:a|b" from being taken for an option or a protocol.

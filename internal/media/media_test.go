@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -106,6 +107,30 @@ func TestAGapInTheSoundKeepsItsLength(t *testing.T) {
 	path := testrig.File(t, "gap.mka", "-f", "lavfi", "-i", "sine=r=16000:d=3", "-af", "aselect='not(between(t,1,2))'", "-c:a", "pcm_s16le")
 	if samples := firstChannel(t, probed(t, path)); len(samples) < 2.9*spectrum.Rate || samples[24001] != 0 || samples[40001] == 0 {
 		t.Errorf("3 s with a hole in the middle gave %d samples", len(samples))
+	}
+}
+
+func TestJoinedRecordingsPlayOneAfterTheOther(t *testing.T) {
+	t.Parallel()
+	part := testrig.FFmpeg(t, "-f", "lavfi", "-i", "sine=d=2", "-f", "lavfi", "-i", testrig.Counter("320x180", 25, 50), "-c:v", "libx264", "-f", "mpegts", "pipe:1")
+	path := filepath.Join(t.TempDir(), "joined.ts")
+	check(t, os.WriteFile(path, slices.Concat(part, part, part), 0o600))
+	file := probed(t, path)
+	heard, pictures := float64(len(firstChannel(t, file)))/spectrum.Rate, allPictures(t, file)
+	if seen := pictures[len(pictures)-1].T; math.Abs(heard-6) > 0.25 || math.Abs(seen-6) > 0.25 {
+		t.Errorf("three times 2 s gave %.2f s of sound and %.2f s of pictures", heard, seen)
+	}
+}
+
+func TestSoundKeepsItsTimeThroughAChangeOfFormat(t *testing.T) {
+	t.Parallel()
+	part := func(start, channels string) []byte {
+		return testrig.FFmpeg(t, "-f", "lavfi", "-i", "sine=d=2:r=48000", "-ac", channels, "-c:a", "ac3", "-output_ts_offset", start, "-f", "mpegts", "pipe:1")
+	}
+	path := filepath.Join(t.TempDir(), "broadcast.ts")
+	check(t, os.WriteFile(path, slices.Concat(part("1", "2"), part("3", "6")), 0o600))
+	if heard := float64(len(firstChannel(t, probed(t, path)))) / spectrum.Rate; math.Abs(heard-4) > 0.15 {
+		t.Errorf("2 s of stereo and 2 s of surround gave %.2f s", heard)
 	}
 }
 

@@ -22,10 +22,12 @@ func (f *File) OpenSound(ctx context.Context, log *slog.Logger) (*pcm.Stream, er
 		input = append([]string{"-max_size", "262144"}, input...)
 	}
 	sound, err := openSound(ctx, log, input,
-		"-af", "asetpts="+f.fromOrigin()+",aresample=async=1:first_pts=0", "-flush_packets", "0")
+		"-af", "asetpts="+f.fromOrigin()+",aresample=async=1", "-flush_packets", "0")
 	if err != nil {
 		return nil, fmt.Errorf("%s: decoding the sound: %w", f.Path, err)
 	}
+	// ffmpeg could pad the start itself, but would do so again at each change of format.
+	sound.Delay(f.soundStart - f.origin)
 	return sound, nil
 }
 

@@ -91,13 +91,6 @@ func TestAbsurdFormatsAreRefused(t *testing.T) {
 	}
 }
 
-type silence struct{}
-
-func (silence) Read(p []byte) (int, error) {
-	clear(p)
-	return len(p), nil
-}
-
 // One operation is 0.1 s of eight channels.
 func BenchmarkRead(b *testing.B) {
 	for _, rate := range []int{16000, 44100, 48000} {

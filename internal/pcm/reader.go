@@ -24,9 +24,9 @@ const maxSample = 1 << 24
 
 // Reader cuts a stream into blocks.
 type Reader struct {
-	stream      io.Reader
-	channels    int
-	interleaved []float32
+	stream         io.Reader
+	rate, channels int
+	interleaved    []float32
 
 	resampler *resampler  // nil at 16 kHz
 	planar    [][]float32 // the resampler's input
@@ -42,7 +42,7 @@ func NewReader(stream io.Reader, rate, channels int) (*Reader, error) {
 		return nil, fmt.Errorf("the sound has %d channels; use from 1 to %d", channels, MaxChannels)
 	}
 	longest := rate*spectrum.BlockSize/spectrum.Rate + 1
-	r := &Reader{stream: stream, channels: channels, interleaved: make([]float32, longest*channels)}
+	r := &Reader{stream: stream, rate: rate, channels: channels, interleaved: make([]float32, longest*channels)}
 	if rate != spectrum.Rate {
 		r.resampler = newResampler(rate)
 		for range channels {

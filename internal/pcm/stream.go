@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 
 	"talkerd/internal/child"
 )
@@ -29,6 +30,20 @@ func Open(process *child.Process) (*Stream, error) {
 
 // Channels is how many channels the sound has.
 func (s *Stream) Channels() int { return s.blocks.channels }
+
+// Delay puts so many seconds of silence before what is yet to be read.
+func (s *Stream) Delay(seconds float64) {
+	r := s.blocks
+	frames := int64(math.Round(seconds * float64(r.rate)))
+	r.stream = io.MultiReader(io.LimitReader(silence{}, 4*frames*int64(r.channels)), r.stream)
+}
+
+type silence struct{}
+
+func (silence) Read(p []byte) (int, error) {
+	clear(p)
+	return len(p), nil
+}
 
 // Read fills block, which has Channels channels. It returns io.EOF when the
 // process has succeeded and less than a block is left.

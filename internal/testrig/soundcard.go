@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -28,17 +27,18 @@ const feedPeriod = 10 * time.Millisecond
 // configuration. It delivers samples bit for bit and in real time, and zeros
 // while nothing is played.
 type SoundCard struct {
+	Env
+
 	tb       testing.TB
 	dir      string
 	channels int
-	pid      int
 	unplug   func()
 
 	mu     sync.Mutex
 	queued []byte // 16-bit samples not yet fed
 }
 
-// NewSoundCard plugs in a card with exactly 2, 4, 6 or 8 channels.
+// NewSoundCard plugs in a card with 2, 4, 6 or 8 channels. As any sound server does, it offers more.
 func NewSoundCard(tb testing.TB, channels int) *SoundCard {
 	tb.Helper()
 	dir, err := os.MkdirTemp("", "card") //nolint:usetesting // A test's own folder can be too long a path for a socket.
@@ -51,31 +51,9 @@ func NewSoundCard(tb testing.TB, channels int) *SoundCard {
 		os.RemoveAll(dir)
 	})
 
-	// The multi plugin fixes the number of channels, as hardware does. Without a second entry PortAudio aborts.
-	var bindings strings.Builder
-	for i := range channels {
-		fmt.Fprintf(&bindings, "  bindings.%d { slave a; channel %d }\n", i, i)
-	}
-	alsa := fmt.Sprintf("pcm.%s {\n  type multi\n  slaves.a { pcm { type mmap_emul; slave.pcm { type pulse; server \"unix:%s/socket\"; device mic } }; channels %d }\n%s}\npcm.unused { type empty }\n",
-		SoundCardName, dir, channels, &bindings)
-	if err := os.WriteFile(filepath.Join(dir, "alsa.conf"), []byte(alsa), 0o600); err != nil {
-		tb.Fatal(err)
-	}
+	c.Env = configureALSA(tb, dir, fmt.Sprintf(`type pulse; server "unix:%s/socket"; device mic`, dir))
 	c.Plug()
 	return c
-}
-
-// Env is what a process needs in its environment to see the card, and no other.
-func (c *SoundCard) Env() []string {
-	return []string{"ALSA_CONFIG_PATH=" + filepath.Join(c.dir, "alsa.conf"), "PULSE_COOKIE=" + filepath.Join(c.dir, "cookie")}
-}
-
-// Setenv shows the card to the test's own process.
-func (c *SoundCard) Setenv() {
-	for _, setting := range c.Env() {
-		name, value, _ := strings.Cut(setting, "=")
-		c.tb.Setenv(name, value)
-	}
 }
 
 // Load decodes a file that has the card's number of channels, and returns a
@@ -108,7 +86,7 @@ func (c *SoundCard) Plug() {
 	if err != nil {
 		c.tb.Fatal(err)
 	}
-	c.pid, c.unplug = cmd.Process.Pid, server.Close
+	c.unplug = server.Close
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(feedPeriod) {
 		if _, err := os.Stat(socket); err == nil {
 			break
@@ -143,11 +121,3 @@ func (c *SoundCard) feed(pipe *os.File) {
 
 // Unplug takes the card away, from under whoever is recording.
 func (c *SoundCard) Unplug() { c.unplug() }
-
-// Freeze makes every call to the card hang, until it is unplugged.
-func (c *SoundCard) Freeze() {
-	c.tb.Helper()
-	if err := syscall.Kill(c.pid, syscall.SIGSTOP); err != nil {
-		c.tb.Fatal(err)
-	}
-}
