@@ -38,6 +38,8 @@ type cli struct {
 
 func main() {
 	capture.ServeChild()
+	// Go's usual exit code for a crash is exitUsage, after which the service would stay down.
+	debug.SetTraceback("crash")
 	os.Exit(execute(os.Args[1:]))
 }
 

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestEachChannelOfACardArrivesInItsPlaceAt16kHz(t *testing.T) {
-	const channels, amplitude = 8, 0.25
+	const channels, amplitude = testrig.SoundCardChannels, 0.25
 	frequency := func(channel int) float64 { return 500 + 700*float64(channel) }
 	tones := make([][]float32, channels)
 	for c := range tones {
@@ -36,7 +36,7 @@ func TestEachChannelOfACardArrivesInItsPlaceAt16kHz(t *testing.T) {
 			tones[c] = append(tones[c], float32(amplitude*math.Sin(2*math.Pi*frequency(c)*float64(i)/testrig.SoundCardRate)))
 		}
 	}
-	card := testrig.NewSoundCard(t, channels)
+	card := testrig.NewSoundCard(t)
 	card.Set(t)
 	play := card.Load(testrig.WAV(t, testrig.SoundCardRate, tones))
 
@@ -71,14 +71,14 @@ func TestEachChannelOfACardArrivesInItsPlaceAt16kHz(t *testing.T) {
 }
 
 func TestACardIsListedWithItsChannelsAndRates(t *testing.T) {
-	testrig.NewSoundCard(t, 6).Set(t)
+	testrig.NewSoundCard(t).Set(t)
 	devices, err := Devices(t.Context(), quiet)
 	if err != nil {
 		t.Fatal(err)
 	}
 	i := slices.IndexFunc(devices, func(d Device) bool { return d.ID == testrig.SoundCardName })
-	if i < 0 || devices[i].Channels < 6 || !slices.Contains(devices[i].Rates, testrig.SoundCardRate) {
-		t.Errorf("got %+v, want a card with 6 channels at 48 kHz", devices)
+	if i < 0 || devices[i].Channels < 8 || !slices.Contains(devices[i].Rates, testrig.SoundCardRate) {
+		t.Errorf("got %+v, want a card with 8 channels at 48 kHz", devices)
 	}
 }
 

@@ -47,10 +47,7 @@ func serve(asked request, out io.Writer) error {
 
 	if asked.Device == "" {
 		for i, input := range inputs {
-			// Many cards deliver only all their channels, while a sound server may claim more than it will give.
-			devices[i].Rates = slices.DeleteFunc(rates(input), func(rate int) bool {
-				return !offers(input, input.MaxInputChannels, rate) && !offers(input, 1, rate)
-			})
+			devices[i].Rates = slices.DeleteFunc(rates(input), func(rate int) bool { return !offers(input, input.MaxInputChannels, rate) })
 			slices.Sort(devices[i].Rates)
 		}
 		return json.NewEncoder(out).Encode(devices)

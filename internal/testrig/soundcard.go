@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -14,10 +13,11 @@ import (
 	"talkerd/internal/child"
 )
 
-// The sound card's name for array.device, and its rate in Hz.
+// The sound card's name for array.device, its channels, and its rate in Hz.
 const (
-	SoundCardName = "array"
-	SoundCardRate = 48000
+	SoundCardName     = "array"
+	SoundCardChannels = 8
+	SoundCardRate     = 48000
 )
 
 // feedPeriod is how often the card is given the samples that are due.
@@ -29,23 +29,22 @@ const feedPeriod = 10 * time.Millisecond
 type SoundCard struct {
 	Env
 
-	tb       testing.TB
-	dir      string
-	channels int
-	unplug   func()
+	tb     testing.TB
+	dir    string
+	unplug func()
 
 	mu     sync.Mutex
 	queued []byte // 16-bit samples not yet fed
 }
 
-// NewSoundCard plugs in a card with 2, 4, 6 or 8 channels. As any sound server does, it offers more.
-func NewSoundCard(tb testing.TB, channels int) *SoundCard {
+// NewSoundCard plugs in a card with eight channels. As any sound server does, it offers more.
+func NewSoundCard(tb testing.TB) *SoundCard {
 	tb.Helper()
 	dir, err := os.MkdirTemp("", "card") //nolint:usetesting // A test's own folder can be too long a path for a socket.
 	if err != nil {
 		tb.Fatal(err)
 	}
-	c := &SoundCard{tb: tb, dir: dir, channels: channels, unplug: func() {}}
+	c := &SoundCard{tb: tb, dir: dir, unplug: func() {}}
 	tb.Cleanup(func() {
 		c.Unplug()
 		os.RemoveAll(dir)
@@ -72,14 +71,14 @@ func (c *SoundCard) Load(path string) (play func()) {
 func (c *SoundCard) Plug() {
 	c.tb.Helper()
 	// This is ALSA's order of channels; with any other, the server would remix them.
-	positions := []string{"front-left", "front-right", "rear-left", "rear-right", "front-center", "lfe", "side-left", "side-right"}
+	const positions = "front-left,front-right,rear-left,rear-right,front-center,lfe,side-left,side-right"
 	socket, fifo := filepath.Join(c.dir, "socket"), filepath.Join(c.dir, "fifo")
 	os.Remove(socket)
 	os.Remove(fifo)
 	cmd := child.Command(c.tb.Context(), Program(c.tb, "pulseaudio"), "-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm",
 		"--realtime=no", "--high-priority=no",
 		"-L", fmt.Sprintf("module-pipe-source source_name=mic file=%s format=s16le rate=%d channels=%d channel_map=%s",
-			fifo, SoundCardRate, c.channels, strings.Join(positions[:c.channels], ",")),
+			fifo, SoundCardRate, SoundCardChannels, positions),
 		"-L", "module-native-protocol-unix auth-anonymous=1 socket="+socket)
 	cmd.Env = []string{"HOME=" + c.dir, "XDG_RUNTIME_DIR=" + filepath.Join(c.dir, "run")}
 	server, err := child.Start(cmd, slog.New(slog.DiscardHandler))
@@ -105,7 +104,7 @@ func (c *SoundCard) Plug() {
 // feed writes samples as they fall due, until the server has gone.
 func (c *SoundCard) feed(pipe *os.File) {
 	defer pipe.Close()
-	chunk := make([]byte, 2*c.channels*SoundCardRate/int(time.Second/feedPeriod))
+	chunk := make([]byte, 2*SoundCardChannels*SoundCardRate/int(time.Second/feedPeriod))
 	for due := time.Now(); ; due = due.Add(feedPeriod) {
 		time.Sleep(time.Until(due))
 		c.mu.Lock()

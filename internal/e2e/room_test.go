@@ -1,0 +1,119 @@
+package e2e
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"testing"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"talkerd/fusion"
+	"talkerd/internal/simulator"
+	"talkerd/internal/simulator/rig"
+	"talkerd/internal/testrig/mosquitto"
+)
+
+// seats are where the people of the tests' room sit, by zone.
+var seats = map[string]r2.Vec{"window": {X: 1.6, Y: 3.2}, "door": {X: 4.4, Y: 3.4}}
+
+// twoSeats is a room with four pairs of microphones, in which the people at the window and the door talk when told.
+func twoSeats(seconds float64, window, door []simulator.Span) simulator.Scene {
+	scene := simulator.NewScene(11, seconds)
+	for _, seat := range []struct {
+		zone  string
+		talks []simulator.Span
+	}{{"window", window}, {"door", door}} {
+		at := seats[seat.zone]
+		person := simulator.Seated(at.X, at.Y, 270)
+		person.Talks = seat.talks
+		scene.People = append(scene.People, person)
+		scene.Zones = append(scene.Zones, simulator.Zone{Name: seat.zone, Area: simulator.Rectangle(at.X-1, at.Y-1, at.X+1, at.Y+1)})
+	}
+	scene.Zones = append(scene.Zones, simulator.Zone{Name: "screen", Area: simulator.Rectangle(2.5, 0.5, 3.5, 1), Ignore: true})
+	return scene
+}
+
+// monologue has the person at the window talk from the first second to the last.
+func monologue(seconds float64) simulator.Scene {
+	return twoSeats(seconds, []simulator.Span{{Start: 1, End: seconds}}, nil)
+}
+
+// room is a scene on disk, and a broker with a subscriber.
+type room struct {
+	t      *testing.T
+	scene  simulator.Scene
+	folder string
+	broker *mosquitto.Broker
+	port   *mosquitto.Port
+	inbox  *mosquitto.Inbox
+	// The lines of the room file that say where things are. They start as the recording, the broker and any free port.
+	sound, camera []string
+	mqtt, http    string
+}
+
+func newRoom(t *testing.T, scene simulator.Scene) *room {
+	t.Helper()
+	broker := mosquitto.New(t)
+	r := &room{
+		t: t, scene: scene, folder: t.TempDir(), broker: broker, port: broker.Port(), inbox: broker.Subscribe("den"),
+		sound: []string{"source: " + rig.SoundName}, camera: []string{"source: " + rig.VideoName}, http: "listen: 127.0.0.1:0",
+	}
+	r.mqtt = "broker: tcp://" + r.port.Address
+	check(t, rig.Save(t.Context(), scene, r.folder, "den", "A test."))
+	return r
+}
+
+func (r *room) path(name string) string { return filepath.Join(r.folder, name) }
+
+// file writes the room file, and returns its path.
+func (r *room) file() string {
+	r.t.Helper()
+	text := rig.RoomFile(r.scene, "den", r.sound, r.camera) + fmt.Sprintf("mqtt:\n  %s\nhttp:\n  %s\nstate_dir: state\n", r.mqtt, r.http)
+	return write(r.t, r.path(rig.RoomName), text)
+}
+
+func (r *room) run(env ...string) *process {
+	r.t.Helper()
+	return start(r.t, env, "run", r.file())
+}
+
+// wantSilent holds the retained topics to those of a room where nobody has the floor.
+func (r *room) wantSilent() {
+	r.t.Helper()
+	r.inbox.Await("state", `{"activity":"silence"}`)
+	r.inbox.Await("zone/window", "OFF")
+	r.inbox.Await("zone/door", "OFF")
+}
+
+// turns checks that events have no gap and that each new has its end, and returns the ends.
+func turns(t *testing.T, events []fusion.Event) (ends []fusion.Event) {
+	t.Helper()
+	open, used := "", map[string]bool{}
+	for i, event := range events {
+		if event.Seq != uint64(i+1) || event.Epoch != events[0].Epoch || event.V != 1 || event.Room == "" {
+			t.Fatalf("event %d is %+v", i+1, event)
+		}
+		switch {
+		case event.Type == fusion.New && open == "" && !used[event.ID]:
+			open, used[event.ID] = event.ID, true
+		case event.Type == fusion.End && event.ID == open:
+			open, ends = "", append(ends, event)
+		case event.Type == fusion.Update && event.ID == open, event.Type == fusion.Merge:
+		default:
+			t.Fatalf("with turn %q open came %+v", open, event)
+		}
+	}
+	if open != "" || ends == nil {
+		t.Fatalf("%d turns ended, and %q is open", len(ends), open)
+	}
+	return ends
+}
+
+// miss returns how far a frame is from the seat in a zone, in metres.
+func miss(frame fusion.Frame, zone string) float64 {
+	if !frame.X.Known {
+		return math.Inf(1)
+	}
+	return r2.Norm(r2.Sub(r2.Vec{X: frame.X.Value, Y: frame.Y.Value}, seats[zone]))
+}
