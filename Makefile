@@ -12,9 +12,10 @@ build: compiler
 demo: build
 	bin/talkerd demo $(FLAGS)
 
-# One package at a time, since several play sound in real time.
+# One package at a time, since several play sound in real time. Nothing is taken
+# from the cache, which cannot see what the end-to-end tests' binary is made of.
 test: compiler rigs
-	go test -p 1 -timeout 20m $(FLAGS) ./...
+	go test -p 1 -parallel 4 -count 1 -timeout 20m $(FLAGS) ./...
 
 lint: compiler $(LINTER)
 	go vet ./...

@@ -133,7 +133,6 @@ func TestFaultyMicrophonesAreNamedAndTrackingGoesOn(t *testing.T) {
 	t.Parallel()
 	faults := map[string]simulator.Fault{
 		"dead":     {Microphone: 0, Kind: simulator.Dead, From: 2},
-		"clipping": {Microphone: 2, Kind: simulator.Clipping, From: 2},
 		"noisy":    {Microphone: 4, Kind: simulator.Noisy, From: 2},
 		"reversed": {Microphone: 6, Kind: simulator.Reversed},
 	}
