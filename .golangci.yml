@@ -36,6 +36,8 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    misspell:
+      ignore-rules: [mosquitto]
     nolintlint:
       require-explanation: true
       require-specific: true

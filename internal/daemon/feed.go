@@ -49,16 +49,14 @@ func (f *feed) run(ctx context.Context, source func(context.Context) error) erro
 		supervise(ctx, source, f.fail)
 		return nil
 	}
-	err := source(ctx)
-	switch {
-	case ctx.Err() != nil:
-		return nil
+	switch err := source(ctx); {
 	case errors.Is(err, io.EOF):
 		f.setFailure(errors.New("the recording has ended"))
-		return nil
+	case ctx.Err() == nil:
+		f.fail(err)
+		return err
 	}
-	f.fail(err)
-	return err
+	return nil
 }
 
 // delivered notes that the source has just given a block or a picture.

@@ -214,7 +214,7 @@ func TestFullDiskLosesNothingAndReusesNoNumber(t *testing.T) {
 func TestFileThatCannotBeUsedIsLeftAloneAndEventsGoOn(t *testing.T) {
 	for cause, obstruct := range map[string]func(t *testing.T, options *Options){
 		"its own room.name": func(t *testing.T, options *Options) { t.Cleanup(Open(*options).Close) },
-		"upgrade talkerd": func(t *testing.T, options *Options) {
+		"upgrade talkerd": func(_ *testing.T, options *Options) {
 			j := Open(*options)
 			j.mu.Lock()
 			j.ledger.Format, j.dirty = format+1, true

@@ -131,7 +131,9 @@ func TestNothingIsLostWhenTheBrokerFreezesAndRestartsEmpty(t *testing.T) {
 		t.Errorf("the past was replayed: states %q, positions %q", states, positions)
 	}
 	stop()
-	<-outcome
+	if err := <-outcome; err != nil {
+		t.Error(err)
+	}
 }
 
 func TestBrokerSaysOfflineForADaemonThatVanishes(t *testing.T) {
@@ -141,7 +143,9 @@ func TestBrokerSaysOfflineForADaemonThatVanishes(t *testing.T) {
 	_, outcome := newRoom(t, way).start(t)
 	inbox.Await("available", "online")
 	cut()
-	<-outcome
+	if err := <-outcome; err == nil {
+		t.Error("a cut connection is no error")
+	}
 	inbox.Await("available", "offline")
 }
 
@@ -170,7 +174,9 @@ func TestRemovedZoneIsCleared(t *testing.T) {
 		stop, outcome := r.start(t)
 		mosquitto.Eventually(t, "the door's topic is written", func() bool { return len(inbox.Payloads("zone/door")) == 3-len(zones) })
 		stop()
-		<-outcome
+		if err := <-outcome; err != nil {
+			t.Error(err)
+		}
 	}
 	if door, desk := inbox.Latest("zone/door"), inbox.Latest("zone/desk"); door != "" || desk != "OFF" {
 		t.Errorf("the door is %q and the desk %q", door, desk)
@@ -187,5 +193,7 @@ func TestSecondRoomOfOneNameIsNamedAsTheCause(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	stop()
-	<-second
+	if err := <-second; err != nil {
+		t.Error(err)
+	}
 }

@@ -164,14 +164,13 @@ func TestThePasswordIsInNoProcessListOrLog(t *testing.T) {
 func TestFailuresNameTheirRemedyAndNoSecret(t *testing.T) {
 	t.Parallel()
 	rig := testrig.NewCamera(t, testrig.CameraOptions{Videos: []string{counter(t, "320x180")}})
-	fails := func(camera Camera, onPicture func(), parts ...string) error {
+	fails := func(camera Camera, onPicture func(), parts ...string) {
 		t.Helper()
 		err := camera.Run(t.Context(), func(*picture.Picture, time.Time) { onPicture() })
 		testrig.WantError(t, err, append(parts, source.Name(rig.URL))...)
 		if strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "p@ss") {
 			t.Errorf("a secret shows in %q", err)
 		}
-		return err
 	}
 
 	wrongPassword, wrongPath := viewer(rig), viewer(rig)
@@ -179,9 +178,7 @@ func TestFailuresNameTheirRemedyAndNoSecret(t *testing.T) {
 	wrongPath.URL += "2?key=hunter2"
 	fails(wrongPassword, nil, "refused the login", "camera.password_file")
 	fails(wrongPath, nil, "no such stream", "camera.source")
-	if err := fails(viewer(rig), func() { rig.Freeze(true) }); !errors.Is(err, source.ErrSilent) {
-		t.Errorf("a camera that stays connected and sends nothing gave %v", err)
-	}
+	fails(viewer(rig), func() { rig.Freeze(true) }, source.ErrSilent.Error())
 	rig.Freeze(false)
 	fails(viewer(rig), rig.SwitchOff)
 }

@@ -57,7 +57,7 @@ func findVideo(session *description.Session) (*video, error) {
 	var offered []string
 	for _, track := range session.Medias {
 		for _, f := range track.Formats {
-			offered = append(offered, f.Codec())
+			offered = append(offered, strings.TrimPrefix(fmt.Sprintf("%T", f), "*format."))
 		}
 	}
 	if len(offered) == 0 {
