@@ -42,11 +42,10 @@ func (v value) source(example string, schemes ...string) (source string, live bo
 		return v.url(example, schemes...).String(), true
 	}
 	path := v.path()
-	if strings.HasPrefix(path, "/dev/") {
-		return path, true
-	}
 	info, err := os.Stat(path)
 	switch {
+	case err != nil && strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/"):
+		return path, true
 	case err != nil:
 		v.refuse(fmt.Sprintf("%s %v", path, withoutPath(err)), pathRemedy)
 	case info.IsDir():

@@ -197,3 +197,19 @@ func TestExamplesLoadWithoutWarnings(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordingInSharedMemoryIsNoDevice(t *testing.T) {
+	sound, err := os.CreateTemp("/dev/shm", "sound")
+	if err != nil {
+		t.Skip(err)
+	}
+	defer os.Remove(sound.Name())
+	sound.Close()
+	path := filepath.Join(t.TempDir(), "room.yaml")
+	if err := os.WriteFile(path, []byte("room: {name: den}\narray: {source: "+sound.Name()+", microphones: [{channel: 1}]}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if room, err := config.Load(path); err != nil || room.Array.Live {
+		t.Errorf("got %+v, %v", room, err)
+	}
+}

@@ -70,7 +70,7 @@ func run(ctx context.Context, options Options) (Summary, error) {
 	defer bar.clear()
 
 	for {
-		block, pic, err := in.next()
+		block, pic, err := in.next(ctx)
 		if errors.Is(err, io.EOF) {
 			break
 		}

@@ -126,7 +126,7 @@ func (r *recording) openDecoders(ctx context.Context, sound *media.File) (err er
 // next returns the next block, valid until the next call, and the newest
 // picture up to its end that has not been returned yet, if any. After the last
 // block it returns io.EOF.
-func (r *recording) next() ([][]float32, *picture.Picture, error) {
+func (r *recording) next(ctx context.Context) ([][]float32, *picture.Picture, error) {
 	switch err := r.sound.Read(r.block); {
 	case errors.Is(err, io.EOF) && r.blocks > 0:
 		return nil, nil, err
@@ -136,20 +136,20 @@ func (r *recording) next() ([][]float32, *picture.Picture, error) {
 		return nil, nil, fmt.Errorf("%s: decoding the sound: %w", r.room.Array.Source, err)
 	}
 	r.blocks++
-	pic := r.pictureBy(float64(r.blocks*spectrum.BlockSize) / spectrum.Rate)
+	pic := r.pictureBy(ctx, float64(r.blocks*spectrum.BlockSize) / spectrum.Rate)
 	if r.bare {
 		return pcm.MixDown(r.block), pic, nil
 	}
 	return r.block[:r.room.Sensing.Channels()], pic, nil
 }
 
-func (r *recording) pictureBy(t float64) (newest *picture.Picture) {
+func (r *recording) pictureBy(ctx context.Context, t float64) (newest *picture.Picture) {
 	for r.ahead != nil && r.ahead.T <= t {
 		if r.ahead.T >= r.earliest {
 			newest, r.earliest = r.ahead, math.Nextafter(r.ahead.T, math.Inf(1))
 		}
 		var err error
-		if r.ahead, err = r.pictures.Read(); err != nil && !errors.Is(err, io.EOF) {
+		if r.ahead, err = r.pictures.Read(); err != nil && !errors.Is(err, io.EOF) && ctx.Err() == nil {
 			r.log.Warn("the video broke off; carrying on from sound", "t", t, "error", err)
 		}
 	}

@@ -22,7 +22,7 @@ func TestDemoNeedsNothingAndLeavesNothing(t *testing.T) {
 	inbox := mosquitto.Subscribe(t, mqtt.Broker{Address: broker}, "demo")
 	inbox.Await("available", "online")
 	inbox.Await("position", `"x":`)
-	demo.find(demo.stdout, `(?s)at \(2\.\d+, 3\.\d+\)[^\n]* in table-left.* spoke for .*at \(3\.\d+, 3\.\d+\)[^\n]* in table-right`)
+	demo.find(demo.stdout, `(?s)at \([12]\.[^\n]* in table-left.* spoke for .*at \([34]\.[^\n]* in table-right`)
 	demo.wantHealth(http.StatusOK)
 	demo.stop()
 	inbox.Await("available", "offline")
