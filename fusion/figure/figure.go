@@ -40,6 +40,12 @@ type Figure struct {
 	standing  bool
 }
 
+// Face returns the head with a margin, for evidence that is coarser than its box.
+func (f *Figure) Face() picture.Box { return f.Head.Part(-0.3, -0.2, 1.3, 1.1) }
+
+// Trunk returns where the shoulders, chest and gesturing hands are.
+func (f *Figure) Trunk() picture.Box { return f.Head.Part(-0.9, 1.1, 1.9, 3.2) }
+
 // look is a coarse grid of a head's brightness.
 type look [4][4]float32
 

@@ -15,7 +15,6 @@ import (
 	"talkerd/fusion"
 	"talkerd/fusion/camera"
 	"talkerd/fusion/figure"
-	"talkerd/internal/vec"
 	"talkerd/picture"
 )
 
@@ -24,8 +23,8 @@ type Talker struct {
 	// Track is the array's, or nil.
 	Track *ekf.Track
 	// Speaker is the diarizer's number, or 0, and NewVoice says that it has just noticed a change of voice.
-	Speaker  int
-	NewVoice bool
+	Speaker int
+	Quiet   float64
 	// Blob is where the speaker moves, or nil, and BlobTrust from 0 to 1 how well that is known.
 	Blob      *picture.Map
 	BlobTrust float64
@@ -51,10 +50,11 @@ type Framer struct {
 	centroid r2.Vec
 	lips     *lips.Meter
 
-	candidates candidates
-	moved      bool
-	standing   bool
-	shown      picture.Box
+	candidates      candidates
+	weighed         bool
+	speaker, track  int
+	height, heights float64
+	shown           picture.Box
 }
 
 // NewFramer returns the Framer of a room whose array measures azimuths from centroid.
@@ -66,32 +66,37 @@ func (f *Framer) Calibrate(model camera.Model) { f.model = &model }
 // See takes in the people in a new picture, the likeliest first.
 func (f *Framer) See(figures []figure.Figure) { f.candidates.replace(figures) }
 
-// Weigh takes in how they have just moved, and whether there was speech meanwhile.
-func (f *Framer) Weigh(m Movement, speech bool) {
-	hottest := float64(vec.Sum(m.Heat.V)) + 1e-3
-	f.candidates.pass(handover * R[1])
+// People appends to dst the floor point of each person who is clearly seen. It needs Calibrate.
+func (f *Framer) People(dst []r2.Vec) []r2.Vec {
 	for i := range f.candidates.all {
-		c := &f.candidates.all[i]
-		activity := 0.5 * R[0] * f.activity(c, m, hottest)
-		c.recent = recentKeep*c.recent + activity
-		if speech {
-			c.belief *= math.Exp(activity)
+		if c := &f.candidates.all[i]; f.model != nil && c.prior > 0.5 {
+			dst = append(dst, floor.Below(locate(*f.model, c.Head, nil, f.centroid).mouth))
 		}
 	}
-	f.candidates.normalise()
-	f.moved = f.moved || speech
+	return dst
 }
 
 // Rest takes in a frame in which nobody speaks.
 func (f *Framer) Rest() {
-	f.candidates.pass(pauseHandover)
-	f.moved = false
+	f.candidates.pass(pauseHandover, byPrior)
+	f.watch(0.5)
+}
+
+func (f *Framer) watch(weight float64) {
+	if !f.weighed {
+		return
+	}
+	f.weighed = false
+	f.candidates.observe(func(c *candidate) float64 {
+		c.recent = recentKeep*c.recent + c.motion
+		return weight * (c.motion + 0.1*math.Log(c.prior))
+	})
 }
 
 // Frame returns the shot of a frame in which someone speaks.
 func (f *Framer) Frame(talker Talker) Shot {
-	if talker.NewVoice {
-		f.candidates.restart()
+	if f.model == nil {
+		talker.Track = nil
 	}
 	shot := f.choose(talker)
 	shot.Box = visible(shot.Box)
@@ -103,34 +108,66 @@ func (f *Framer) Frame(talker Talker) Shot {
 }
 
 func (f *Framer) choose(talker Talker) Shot {
+	if talker.Quiet > 0.2 {
+		f.candidates.pass(0.1, byPrior)
+	} else {
+		f.candidates.pass(handover, byPrior)
+	}
+	if talker.Speaker != 0 && talker.Speaker != f.speaker {
+		f.speaker = talker.Speaker
+		f.candidates.pass(voiceHandover, byRecent)
+	}
+	f.watch(1)
+	f.candidates.observe(func(c *candidate) float64 {
+		return 0.4*talker.BlobTrust*level(c.share(talker.Blob), slightShare) + 0.3*level(c.share(talker.Information), slightShare)
+	})
 	track := talker.Track
-	if f.model == nil {
-		track = nil
+	if track != nil {
+		f.candidates.observe(func(c *candidate) float64 {
+			c.spot = locate(*f.model, c.Head, track, f.centroid)
+			return track.Confidence * math.Log(c.spot.fit+0.1)
+		})
 	}
+	best := f.candidates.likeliest()
 	if track != nil && track.Located {
-		f.standing = track.Position.Z > standsAbove || f.standing && track.Position.Z > sitsBelow
-		return Shot{Box: project(*f.model, track.Position, f.standing), Cues: fusion.Array}
-	}
-	var best *candidate
-	var most float64
-	var at spot
-	for i := range f.candidates.all {
-		c := &f.candidates.all[i]
-		score := c.belief + 0.01*c.standing
-		var here spot
-		if track != nil {
-			here = locate(*f.model, c.Head, track, f.centroid)
-			score *= here.fit + 0.01
+		if track.ID != f.track {
+			f.track, f.height, f.heights = track.ID, 0, 0
 		}
-		if score > most {
-			best, most, at = c, score, here
+		best = nil
+		most := 3
+		for i := range f.candidates.all {
+			c := &f.candidates.all[i]
+			if s := c.spot.fit * math.Sqrt(c.prior); s > most {
+				best, most = c, s
+			}
 		}
+		if best == nil {
+			mouth := track.Position
+			mouth.Z = f.guess(track)
+			return Shot{Box: project(*f.model, mouth, mouth.Z > standsAbove), Cues: fusion.Array}
+		}
+		f.heights = min(f.heights+1, 5)
+		f.height += (best.spot.mouth.Z - f.height) / f.heights
+		return Shot{Box: project(*f.model, best.spot.mouth, f.height > standsAbove), Cues: fusion.Array | fusion.CCA, Ranged: best.spot.sigma < track.Sigma/2, Point: floor.Below(best.spot.mouth), Sigma: best.spot.sigma}
 	}
 	if best == nil {
 		return Shot{}
 	}
-	if track != nil && at.fit > 1 {
+	if at := best.spot; track != nil && at.fit > 1 {
 		return Shot{Box: project(*f.model, at.mouth, at.mouth.Z > standsAbove), Cues: fusion.Array | fusion.CCA, Ranged: true, Point: floor.Below(at.mouth), Sigma: at.sigma}
 	}
 	return Shot{Box: best.Body, Cues: fusion.CCA}
+}
+
+func (f *Framer) guess(track *ekf.Track) float64 {
+	if track.Speed > 0.5 {
+		return standingMouth
+	}
+	if f.heights > 0 {
+		return f.height
+	}
+	if track.Position.Z-track.HeightSigma > standsAbove {
+		return standingMouth
+	}
+	return seatedMouth
 }

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"gonum.org/v1/gonum/spatial/r2"
+
 	"talkerd/cca"
 	"talkerd/cca/change"
 	"talkerd/floor"
@@ -88,9 +90,12 @@ func (s *seeing) look(t float64, pic *picture.Picture, sound *heard) {
 	}
 	s.framer.See(s.finder.See(view))
 	if c := s.correlator; c != nil && t < s.spoken+idleSeconds && c.See(view) {
-		s.framer.Weigh(framing.Movement{Before: before, After: pic, Motion: c.Motion(), Heat: c.Heat(), Trust: c.Trust()}, sound.Speaking)
+		s.framer.Weigh(framing.Movement{Before: before, After: pic, Motion: c.Motion(), Heat: c.Heat(), Trust: c.Trust()})
 	}
 }
+
+// people appends to dst the floor point of each person in view of a calibrated camera.
+func (s *seeing) people(dst []r2.Vec) []r2.Vec { return s.framer.People(dst) }
 
 // frame adds the talker's box to the evidence, and their position if the camera supplies it.
 func (s *seeing) frame(_ float64, sound *heard, speaker *identity, evidence *fusion.Evidence) {
@@ -98,7 +103,7 @@ func (s *seeing) frame(_ float64, sound *heard, speaker *identity, evidence *fus
 		s.framer.Rest()
 		return
 	}
-	shot := s.framer.Frame(framing.Talker{Track: sound.Track, Speaker: speaker.Speaker})
+	shot := s.framer.Frame(framing.Talker{Track: sound.Track, Speaker: speaker.Speaker, Quiet: sound.Quiet, Blob: speaker.Blob, BlobTrust: speaker.BlobTrust*speaker.Confidence, Information: speaker.Information})
 	evidence.Box = shot.Box
 	evidence.Cues |= shot.Cues
 	if shot.Ranged {
