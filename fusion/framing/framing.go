@@ -134,7 +134,7 @@ func (f *Framer) choose(talker Talker) Shot {
 			f.track, f.height, f.heights = track.ID, 0, 0
 		}
 		best = nil
-		most := 3
+		most := 3.0
 		for i := range f.candidates.all {
 			c := &f.candidates.all[i]
 			if s := c.spot.fit * math.Sqrt(c.prior); s > most {
