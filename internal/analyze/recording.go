@@ -136,7 +136,7 @@ func (r *recording) next(ctx context.Context) ([][]float32, *picture.Picture, er
 		return nil, nil, fmt.Errorf("%s: decoding the sound: %w", r.room.Array.Source, err)
 	}
 	r.blocks++
-	pic := r.pictureBy(ctx, float64(r.blocks*spectrum.BlockSize) / spectrum.Rate)
+	pic := r.pictureBy(ctx, float64(r.blocks*spectrum.BlockSize)/spectrum.Rate)
 	if r.bare {
 		return pcm.MixDown(r.block), pic, nil
 	}
