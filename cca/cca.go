@@ -31,6 +31,8 @@ const (
 	shareKeep, trustKeep = 0.88, 0.995
 	// doubt is added to the energy of each variate, so that the first few frames prove little.
 	doubt = 5
+	// tiny keeps decaying values out of the slow subnormal range, and quotients finite.
+	tiny = 1e-6
 	// heatThreshold is the share of the hottest part's heat below which a part is cold.
 	heatThreshold = 0.25
 	// The heat is smoothed over heatSigma cells, and keeps heatKeep of the last frame's.
@@ -44,11 +46,12 @@ type Correlator struct {
 	motion Motion
 	parts  *parts
 	window window
-	lag    lagFinder
+	synchrony synchrony
 
 	middle *picture.Picture
 	before float64 // time of the picture before middle
 	shares [partCount]float32
+	Now [partCount]float32 //DBG
 	// product, video and audio are the running moments of the two variates.
 	product, video, audio float32
 
@@ -89,7 +92,6 @@ func (c *Correlator) See(view *change.View) bool {
 	motion, moved := c.parts.divide(middle, c.flow.Middle(), c.motion, c.flow.Moving)
 	if moved >= 0 {
 		c.window.forget(moved)
-		c.lag.forget(moved)
 		c.shares[moved] = 0
 	}
 	c.window.add(frame{motion, middle.T, view.T})
@@ -128,24 +130,23 @@ func (c *Correlator) Trust() float64 {
 	return max(float64(c.product)/math.Sqrt(float64((c.video+doubt)*(c.audio+doubt))), 0)
 }
 
-// Lag returns how many seconds the picture is behind the sound, or 0 until that shows.
-func (c *Correlator) Lag() float64 { return c.lag.seconds }
+// newestHeard returns the newest frame whose sound is in, or nil, and how many frames old it is.
+func (c *Correlator) newestHeard() (f *frame, age int) {
+	for f = c.window.back(0); f != nil && !c.sound.covers(f.to-c.Lag()); f = c.window.back(age) {
+		age++
+	}
+	return f, age
+}
 
 // correlate scores the newest frame whose sound is in, and then learns from it.
 func (c *Correlator) correlate() {
-	if f := c.window.back(lagDelay); f != nil {
-		c.lag.add(f, &c.sound)
-	}
-	age, lag := 0, c.Lag()
-	f := c.window.back(0)
-	for f != nil && !c.sound.covers(f.to-lag) {
-		age++
-		f = c.window.back(age)
-	}
+	f, age := c.newestHeard()
+	lag := c.Lag()
 	if f == nil {
 		return
 	}
 	terms, audio := c.window.variates(f, &c.sound, lag)
+	vec.Scale(c.Now[:], terms[:], audio) //DBG
 	vec.Affine(c.shares[:], c.shares[:], shareKeep, tiny)
 	vec.AddScaled(c.shares[:], terms[:], (1-shareKeep)*audio)
 	video := vec.Sum(terms[:])

@@ -32,6 +32,8 @@ const (
 	outlierLevels = 6
 	// stiffness holds the warp still on a face without texture.
 	stiffness = 15
+	// The jaw is the grid from jawRow down, and jawStiffness holds it still likewise.
+	jawRow, jawStiffness = 13, 100
 	// flatSlope, in grey levels a pixel, keeps noise on smooth skin from counting as motion.
 	flatSlope = 5
 	// otherWeight is the say of what is not skin-coloured: hair, the wall, and all of a grey picture.
@@ -41,6 +43,14 @@ const (
 )
 
 type plane = [samples]float32
+
+// Mouth is how one moved, beyond the head's own movement.
+type Mouth struct {
+	// Motion is how far the lips went, roughly in pixels.
+	Motion float64
+	// An opening mouth grows darker, by Darkening grey levels, and the jaw sinks, by Drop pixels.
+	Darkening, Drop float64
+}
 
 // Meter is a reusable workspace.
 type Meter struct {
@@ -67,7 +77,7 @@ func NewMeter() *Meter {
 
 // Measure returns how far the mouth in head has moved from before to after,
 // roughly in pixels. The whole head has moved by about dx and dy pixels.
-func (m *Meter) Measure(before, after *picture.Picture, head picture.Box, dx, dy float32) float64 {
+func (m *Meter) Measure(before, after *picture.Picture, head picture.Box, dx, dy float32) Mouth {
 	m.sample(before, head)
 	warp := [unknowns]float32{dx, 0, 0, dy, 0, 0}
 	for range rounds {
@@ -76,6 +86,7 @@ func (m *Meter) Measure(before, after *picture.Picture, head picture.Box, dx, dy
 	}
 	m.compare(after, warp)
 
+	mouth := m.opening()
 	left := m.mismatch.V
 	vec.Abs(left, left)
 	vec.Mul(left, left, m.skin[:])
@@ -84,7 +95,19 @@ func (m *Meter) Measure(before, after *picture.Picture, head picture.Box, dx, dy
 	vec.Affine(m.slope.V, m.slope.V, 1, flatSlope)
 	vec.Div(left, left, m.slope.V)
 	vec.Mul(left, left, m.mouth[:])
-	return float64(vec.Max(left))
+	mouth.Motion = float64(vec.Max(left))
+	return mouth
+}
+
+// opening reads the signed movements from the mismatch that the warp has left.
+func (m *Meter) opening() Mouth {
+	const jaw = jawRow * across
+	near, left, slope := m.weighted[:], m.mismatch.V, m.basis[3][jaw:]
+	vec.Mul(near, m.mouth[:], m.skin[:])
+	darkening := -vec.Dot(near, left) / vec.Sum(near)
+	near = near[jaw:]
+	vec.Mul(near, near, slope)
+	return Mouth{Darkening: float64(darkening), Drop: float64(-vec.Dot(near, left[jaw:]) / (vec.Dot(near, slope) + jawStiffness))}
 }
 
 // sample reads the face, and how each unknown of the warp would change it.

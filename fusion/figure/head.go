@@ -19,6 +19,8 @@ const (
 	skinWeight = 0.3
 	// roundWeight is large, since only the outline tells a head that is before someone else.
 	roundWeight = 1.3
+	// leastRound is the outline that even a dim head has. The trail that a walker leaves in the silhouette has none.
+	leastRound = 0.2
 	// Shoulders that are fullShoulders filled support a head in full. With none
 	// it has leastSupport, and more the larger it is: a dark, still trunk shows no motion.
 	fullShoulders, leastSupport = 0.45, 0.2
@@ -63,7 +65,8 @@ func (s *scene) likeness(h head) float32 {
 	shoulders := min(part(-1.2, 0.8, 0, 2.2, unknown), part(0, 0.8, 1.2, 2.2, unknown))
 	support := float32(math.Sqrt(float64(min(leastSupport+w/widest+shoulders/fullShoulders, 1))))
 	significance := (w + 1) / (w + 1 + chanceSize)
-	return (relief + roundWeight*s.roundness(h) + skinWeight*inside*s.skin(h)) * support * significance
+	round := s.roundness(h)
+	return min(round/(leastRound), 1) * (relief + roundWeight*round + skinWeight*inside*s.skin(h)) * support * significance
 }
 
 // rim holds the outward directions at which a head's outline is sampled.

@@ -4,13 +4,14 @@ import (
 	"math"
 	"slices"
 
+	"talkerd/cca"
 	"talkerd/fusion/figure"
 )
 
 const (
 	// The chance that the floor passes to anyone: in a frame of speech, in one
 	// without, and when the diarizer hears a new voice.
-	handover, pauseHandover, voiceHandover = 0.01, 0.15, 0.5
+	handover, pauseHandover, voiceHandover = 0.01, 0.15, 0.3
 	// recentKeep is how much of a figure's recent evidence stays with each
 	// frame: about as long as it takes to notice a new voice.
 	recentKeep = 0.85
@@ -30,6 +31,7 @@ type candidate struct {
 	// motion is the log odds of talking that the latest picture gave, and recent
 	// that summed over the last frames.
 	motion, recent float64
+	faces          cca.Faces
 	// spot is where they are in the room, if that has been asked in this frame.
 	spot spot
 }

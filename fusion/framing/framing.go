@@ -89,7 +89,7 @@ func (f *Framer) watch(weight float64) {
 	f.weighed = false
 	f.candidates.observe(func(c *candidate) float64 {
 		c.recent = recentKeep*c.recent + c.motion
-		return weight * (c.motion + 0.1*math.Log(c.prior))
+		return weight * (c.motion + 0.4*math.Log(c.prior))
 	})
 }
 
@@ -119,7 +119,7 @@ func (f *Framer) choose(talker Talker) Shot {
 	}
 	f.watch(1)
 	f.candidates.observe(func(c *candidate) float64 {
-		return 0.4*talker.BlobTrust*level(c.share(talker.Blob), slightShare) + 0.3*level(c.share(talker.Information), slightShare)
+		return 0.3*talker.BlobTrust*level(c.share(talker.Blob), slightShare) + 0.3*level(c.share(talker.Information), slightShare)
 	})
 	track := talker.Track
 	if track != nil {

@@ -90,7 +90,7 @@ func (s *seeing) look(t float64, pic *picture.Picture, sound *heard) {
 	}
 	s.framer.See(s.finder.See(view))
 	if c := s.correlator; c != nil && t < s.spoken+idleSeconds && c.See(view) {
-		s.framer.Weigh(framing.Movement{Before: before, After: pic, Motion: c.Motion(), Heat: c.Heat(), Trust: c.Trust()})
+		s.framer.Weigh(before, pic, c, sound.Speaking)
 	}
 }
 
