@@ -21,6 +21,7 @@ const (
 	mostZones     = 64
 	mostCorners   = 64
 	mostLandmarks = 64
+	mostHosts     = 16
 
 	// In metres: from the origin, from the floor, and across an area.
 	farthest, highest, widest = 500, 20, 50

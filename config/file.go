@@ -120,14 +120,25 @@ func (v value) path() string {
 	return path
 }
 
+// secretPath reads the path of a file that the service may not be allowed to read where it lies.
+// A bare name is first looked for among the credentials that systemd has passed.
+func (v value) secretPath() string {
+	if folder, name := os.Getenv("CREDENTIALS_DIRECTORY"), v.text(); folder != "" && name == filepath.Base(name) {
+		if info, err := os.Stat(filepath.Join(folder, name)); err == nil && !info.IsDir() {
+			return filepath.Join(folder, name)
+		}
+	}
+	return v.path()
+}
+
 // contents reads the file that v names.
 func (v value) contents() []byte {
 	if !v.given() {
 		return nil
 	}
-	text, err := readSmall(v.path())
+	text, err := readSmall(v.secretPath())
 	if err != nil {
-		v.refuse(fmt.Sprintf("%s %v", v.path(), err), pathRemedy)
+		v.refuse(fmt.Sprintf("%s %v", v.secretPath(), err), pathRemedy)
 	}
 	return text
 }
@@ -136,7 +147,7 @@ func (v value) contents() []byte {
 func (v value) secret() string {
 	secret := strings.TrimRight(strings.TrimPrefix(string(v.contents()), "\ufeff"), "\r\n")
 	if v.given() && (secret == "" || strings.ContainsAny(secret, "\r\n\x00")) {
-		v.refuse(v.path()+" is not one line of text", "put the password in it and nothing else, as UTF-8")
+		v.refuse(v.secretPath()+" is not one line of text", "put the password in it and nothing else, as UTF-8")
 	}
 	return secret
 }

@@ -24,11 +24,6 @@ type MQTT struct {
 	TLS *tls.Config
 }
 
-// HTTP says where metrics and health are served.
-type HTTP struct {
-	Listen string
-}
-
 // brokerSchemes maps each spelling of a transport to the usual one and its port.
 var brokerSchemes = map[string]struct{ scheme, port string }{
 	"tcp": {"tcp", "1883"}, "mqtt": {"tcp", "1883"},
@@ -78,7 +73,7 @@ func readTLS(fields section) *tls.Config {
 	if ca := fields["ca"]; ca.given() {
 		settings.RootCAs = x509.NewCertPool()
 		if !settings.RootCAs.AppendCertsFromPEM(ca.contents()) {
-			ca.refuse(ca.path()+" holds no certificate", "name the authority's certificate in PEM form")
+			ca.refuse(ca.secretPath()+" holds no certificate", "name the authority's certificate in PEM form")
 		}
 	}
 	cert, key := fields["cert"], fields["key"]
@@ -93,11 +88,6 @@ func readTLS(fields section) *tls.Config {
 	}
 	settings.Certificates = []tls.Certificate{pair}
 	return settings
-}
-
-func readHTTP(v value) HTTP {
-	listen, _ := v.section("listen")["listen"].listen(DefaultHTTPListen)
-	return HTTP{Listen: listen}
 }
 
 // readStateDir returns "" for a user who has no home.

@@ -3,7 +3,7 @@ package daemon
 import (
 	"context"
 	"errors"
-	"net"
+	"net/http"
 	"strings"
 	"sync"
 
@@ -48,17 +48,18 @@ func (d *daemon) keepPublishing(ctx context.Context, address string) {
 // keepServing sends firstAttempt the address that it first listens on, or "" if it cannot.
 func (d *daemon) keepServing(ctx context.Context, anyPort bool, firstAttempt chan<- string) {
 	var first sync.Once
-	listening := func(bound net.Addr) {
-		address := "http://" + bound.String()
+	listening := func(address string) {
 		d.status.set(httpPart, condition{state: online}, "address", address)
 		first.Do(func() { firstAttempt <- address })
 	}
-	handler := web.Handler(d.metrics.Registry, d.status.hearing)
+	handler := web.Handler(d.room.HTTP, d.metrics.Registry, d.status.hearing, http.NotFoundHandler())
 	supervise(ctx, func(ctx context.Context) error {
 		defer first.Do(func() { firstAttempt <- "" })
-		err := web.Serve(ctx, d.room.HTTP.Listen, handler, listening)
+		err := web.Serve(ctx, d.room.HTTP, handler, d.log, listening)
 		if err != nil && anyPort {
-			return web.Serve(ctx, freePort, handler, listening)
+			elsewhere := d.room.HTTP
+			elsewhere.Listen = freePort
+			return web.Serve(ctx, elsewhere, handler, d.log, listening)
 		}
 		return err
 	}, d.status.failure(httpPart))

@@ -1,29 +1,23 @@
-// Package web serves the daemon's metrics and health over HTTP.
+// Package web is the daemon's HTTP side. Metrics and health answer anyone who
+// can reach them; everything else is behind the guard.
 package web
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"talkerd/config"
 )
 
-// Bounds on what clients can cost the daemon.
-const (
-	mostScrapes = 4
-	mostHeader  = 16 << 10
-	patience    = 10 * time.Second
-	idle        = 2 * time.Minute
-)
+// mostScrapes bounds the requests for metrics that are under way.
+const mostScrapes = 4
 
-// Handler serves /metrics and /healthz. hearing reports whether sound is arriving.
-func Handler(metrics prometheus.Gatherer, hearing func() bool) http.Handler {
+// Handler serves /metrics and /healthz, and passes every other request that the
+// guard admits to site. hearing is false while sound is lost.
+func Handler(settings config.HTTP, metrics prometheus.Gatherer, hearing func() bool, site http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{MaxRequestsInFlight: mostScrapes}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
@@ -34,23 +28,6 @@ func Handler(metrics prometheus.Gatherer, hearing func() bool) http.Handler {
 		}
 		_, _ = io.WriteString(w, "ok\n")
 	})
+	mux.Handle("/", guard{settings, site, make(chan struct{}, mostViewers)})
 	return mux
-}
-
-// Serve listens on address, calls listening with the address that it got, and serves until ctx ends.
-func Serve(ctx context.Context, address string, handler http.Handler, listening func(net.Addr)) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return fmt.Errorf("%w; give each room on this host its own http.listen", err)
-	}
-	listening(listener.Addr())
-	server := &http.Server{
-		Handler: handler, MaxHeaderBytes: mostHeader,
-		ReadTimeout: patience, WriteTimeout: patience, IdleTimeout: idle,
-	}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
 }
