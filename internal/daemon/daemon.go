@@ -20,6 +20,7 @@ import (
 	"talkerd/internal/metrics"
 	"talkerd/internal/mqtt"
 	"talkerd/internal/pipeline"
+	"talkerd/internal/privacy"
 	"talkerd/internal/source"
 )
 
@@ -57,12 +58,14 @@ type daemon struct {
 	journal   *journal.Journal
 	publisher *mqtt.Publisher
 	status    *status
+	privacy   *privacy.Switch
 
 	audio, video *feed
 	pictures     pictureQueue
 
 	// The rest belongs to the loop.
 	pipeline    *pipeline.Pipeline
+	position    privacy.Position // that the sources are in
 	frames      int
 	heard       time.Time // when the latest block was captured
 	interrupted bool      // no turn can be open
@@ -114,47 +117,53 @@ func assemble(options Options, broker mqtt.Broker) *daemon {
 	for _, warning := range room.Warnings {
 		d.log.Warn(warning)
 	}
-	keeping := journal.Options{Room: room.Name, Keep: journal.DefaultRetention(), Metrics: m, Log: d.log}
-	if room.StateDir != "" {
-		keeping.Path = filepath.Join(room.StateDir, room.Name, "journal.db")
-	}
-	d.journal = journal.Open(keeping)
+	d.journal = journal.Open(journal.Options{Room: room.Name, Path: stateFile(room, "journal.db"), Keep: journal.DefaultRetention(), Metrics: m, Log: d.log})
+	d.privacy = privacy.Open(stateFile(room, "enabled"))
 	d.publisher = mqtt.NewPublisher(broker, room.Name, d.journal, m)
+	d.publisher.Command(mqtt.SwitchTopic, d.obey)
 	d.status = newStatus(d.log, m, func(payload []byte) { d.publisher.Retain(mqtt.StatusTopic, payload) })
 	d.pipeline = pipeline.New(room.Sensing, pipeline.Options{
 		Prefix: strings.ToLower(rand.Text()[:prefixLength]),
 		Timed:  func(stage string, took time.Duration) { m.Stage.WithLabelValues(stage).Observe(took.Seconds()) },
 	})
 	d.announceStart()
-	d.inspect(false)
+	d.announceSwitch(d.privacy.Position())
 	return d
 }
 
-// listen runs the sources and the loop, and leaves the room silent.
-func (d *daemon) listen(ctx context.Context, running *sync.WaitGroup) error {
-	ctx, stopSources := context.WithCancel(ctx)
-	defer stopSources()
-	blocks, unplayable := make(chan source.Block, mostBlocks), make(chan error, 1)
-	running.Go(func() {
-		unplayable <- d.playSound(ctx, blocks)
-		close(blocks)
-	})
-	if d.camera != nil {
-		running.Go(func() { d.playPictures(ctx) })
+// stateFile returns the path of one of the room's own files, or "" if it has no state folder.
+func stateFile(room *config.Room, name string) string {
+	if room.StateDir == "" {
+		return ""
 	}
-	d.loop(ctx, blocks)
+	return filepath.Join(room.StateDir, room.Name, name)
+}
 
+// listen runs the loop, with the sources whenever the privacy switch is on, and leaves the room silent.
+func (d *daemon) listen(ctx context.Context, running *sync.WaitGroup) error {
+	for {
+		playing := d.play(ctx)
+		moved := d.loop(ctx, playing.blocks)
+		playing.stop()
+		d.interrupt()
+		if !moved {
+			running.Go(playing.done.Wait)
+			d.announceStop()
+			return playing.failure()
+		}
+		playing.done.Wait()
+		d.pictures.clear()
+		d.audio.reset()
+		d.video.reset()
+		d.announceSwitch(d.privacy.Position())
+	}
+}
+
+func (d *daemon) announceStop() {
 	notify("STOPPING=1")
-	d.interrupt()
 	d.status.set(audioPart, stopped)
 	if d.camera != nil {
 		d.status.set(videoPart, stopped)
 	}
 	d.journal.Sync()
-	select {
-	case err := <-unplayable:
-		return err
-	default:
-		return nil
-	}
 }

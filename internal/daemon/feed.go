@@ -68,6 +68,13 @@ func (f *feed) delivered() {
 	f.last, f.failure = time.Now(), nil
 }
 
+// reset is for a source that was closed on purpose, and may be opened again.
+func (f *feed) reset() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.last, f.failure = time.Now(), errStarting
+}
+
 func (f *feed) fail(err error) {
 	f.failures.Inc()
 	f.setFailure(err)

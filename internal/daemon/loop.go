@@ -8,7 +8,6 @@ import (
 	"talkerd/fusion"
 	"talkerd/internal/pipeline"
 	"talkerd/internal/source"
-	"talkerd/picture"
 )
 
 const (
@@ -20,49 +19,25 @@ const (
 	tick = 250 * time.Millisecond
 )
 
-// playSound queues the array's blocks until ctx ends, or a recording does.
-func (d *daemon) playSound(ctx context.Context, blocks chan<- source.Block) error {
-	return d.audio.run(ctx, func(ctx context.Context) error {
-		return d.sound.Run(ctx, func(block source.Block) {
-			d.audio.delivered()
-			if d.audio.live && len(blocks) == cap(blocks) {
-				d.audio.dropped.Inc()
-				return
-			}
-			select {
-			case blocks <- block:
-			case <-ctx.Done():
-			}
-		})
-	})
-}
-
-// playPictures queues the camera's pictures. However it ends, the room goes on from sound.
-func (d *daemon) playPictures(ctx context.Context) {
-	_ = d.video.run(ctx, func(ctx context.Context) error {
-		return d.camera.Run(ctx, func(pic *picture.Picture, captured time.Time) {
-			d.video.delivered()
-			d.video.dropped.Add(float64(d.pictures.add(pic, captured)))
-		})
-	})
-}
-
-// loop is the only goroutine that touches the pipeline. It returns when ctx ends or blocks is closed.
-func (d *daemon) loop(ctx context.Context, blocks <-chan source.Block) {
+// loop is the only goroutine that touches the pipeline. It returns when ctx
+// ends, blocks is closed or the privacy switch moves, and reports whether it was the last.
+func (d *daemon) loop(ctx context.Context, blocks <-chan source.Block) (moved bool) {
 	ticks, watchdog := time.Tick(tick), watchdogTicks()
 	for {
 		select {
 		case block, open := <-blocks:
 			if !open {
-				return
+				return false
 			}
 			d.step(block, len(blocks) >= behind)
 		case <-ticks:
 			d.inspect(len(blocks) > 0)
 		case <-watchdog:
 			notify("WATCHDOG=1")
+		case <-d.position.Moved:
+			return true
 		case <-ctx.Done():
-			return
+			return false
 		}
 	}
 }
@@ -96,7 +71,9 @@ func (d *daemon) report(result pipeline.Result, captured time.Time) {
 
 // inspect brings the status up to date, and ends the turn if sound has been lost.
 func (d *daemon) inspect(soundWaiting bool) {
-	if err := d.audio.trouble(); err != nil && !soundWaiting {
+	if !d.position.On {
+		d.status.set(audioPart, d.switchedOff())
+	} else if err := d.audio.trouble(); err != nil && !soundWaiting {
 		d.interrupt()
 		d.status.set(audioPart, condition{offline, err.Error()})
 	}
@@ -117,6 +94,8 @@ func (d *daemon) videoCondition() condition {
 		return condition{disabled, "the room has no camera"}
 	case d.camera == nil:
 		return condition{disabled, "fusion.evidence has no cue that uses the camera"}
+	case !d.position.On:
+		return d.switchedOff()
 	case err != nil:
 		return condition{offline, err.Error()}
 	case d.videoFault != "":

@@ -40,6 +40,12 @@ func (q *pictureQueue) add(pic *picture.Picture, at time.Time) (dropped int) {
 	return dropped
 }
 
+func (q *pictureQueue) clear() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting = nil
+}
+
 // take returns the picture, if any, for the block that ends at media time t and was
 // captured at heard, with its T set. It also returns how many pictures it passed over.
 func (q *pictureQueue) take(t float64, heard time.Time) (pic *picture.Picture, dropped int) {

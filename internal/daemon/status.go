@@ -70,7 +70,7 @@ func (s *status) set(p part, now condition, details ...any) {
 		return
 	}
 	level := slog.LevelInfo
-	if now.state == degraded || now.state == offline && now != stopped {
+	if now.state == degraded || now.state == offline && now != stopped && now.reason != errStarting.Error() {
 		level = slog.LevelWarn
 	}
 	if now.reason != "" {

@@ -20,6 +20,7 @@ type Metrics struct {
 	Received, Dropped *prometheus.CounterVec // source
 	LastReceived      *prometheus.GaugeVec   // source
 	MicrophoneFault   *prometheus.GaugeVec   // channel, fault
+	Enabled           prometheus.Gauge
 	Frames, Speech    prometheus.Counter
 	ZoneSpeech        *prometheus.CounterVec   // zone
 	Events            *prometheus.CounterVec   // type
@@ -57,6 +58,7 @@ func New(room string) *Metrics {
 		Dropped:         counters("source_dropped_frames_total", "Blocks of sound or pictures received but not processed.", "source"),
 		LastReceived:    gauges("source_last_frame_timestamp_seconds", "When a source last delivered.", "source"),
 		MicrophoneFault: gauges("microphone_fault", "1 while the microphone on a channel has the fault.", "channel", "fault"),
+		Enabled:         gauge("enabled", "1 while the privacy switch is on, and the devices may be open."),
 
 		Frames:     counter("frames_total", "Frames computed, ten for each second of sound."),
 		Speech:     counter("speech_seconds_total", "Speech reported anywhere in the room."),

@@ -20,6 +20,8 @@ import (
 // The topics under a room's Prefix. A zone's name follows ZoneTopic.
 const (
 	AvailableTopic = "available"
+	EnabledTopic   = "enabled/state"
+	SwitchTopic    = "enabled/set"
 	EventsTopic    = "events"
 	StateTopic     = "state"
 	PositionTopic  = "position"
@@ -44,21 +46,26 @@ func Prefix(room string) string { return "talkerd/" + room + "/" }
 
 // Publisher speaks for one room. Retain and Position never wait for the broker.
 type Publisher struct {
-	broker  Broker
-	room    string
-	events  *journal.Journal
-	metrics *metrics.Metrics
-	outbox  outbox
-	news    chan struct{}
+	broker   Broker
+	room     string
+	events   *journal.Journal
+	metrics  *metrics.Metrics
+	outbox   outbox
+	news     chan struct{}
+	commands map[string]func(payload []byte)
 }
 
 // NewPublisher returns a publisher that has yet to Run.
 func NewPublisher(broker Broker, room string, events *journal.Journal, m *metrics.Metrics) *Publisher {
 	return &Publisher{
 		broker: broker, room: room, events: events, metrics: m,
-		outbox: outbox{retained: map[string][]byte{}}, news: make(chan struct{}, 1),
+		outbox: outbox{retained: map[string][]byte{}}, news: make(chan struct{}, 1), commands: map[string]func([]byte){},
 	}
 }
+
+// Command has obey called with each message on a topic, from the next Run on. One
+// that the broker had retained is ignored: it would undo later commands at each connect.
+func (p *Publisher) Command(topic string, obey func(payload []byte)) { p.commands[topic] = obey }
 
 // Retain sets the value of a retained topic. It is published if it has changed.
 func (p *Publisher) Retain(topic string, payload []byte) {
@@ -107,6 +114,9 @@ func (p *Publisher) Run(ctx context.Context, connected func()) error {
 func (p *Publisher) publishUntil(ctx context.Context, c *connection) error {
 	// The broker's answer does not matter: one that forbids reading merely keeps its old zones.
 	c.client.Subscribe(Prefix(p.room)+ZoneTopic+"+", atMostOnce, p.clearRemovedZone)
+	if err := p.awaitCommands(c); err != nil {
+		return err
+	}
 	p.outbox.resendAll()
 	// State goes first, so that nobody sees "online" beside what a crashed daemon left.
 	if _, err := p.flush(c); err != nil {
@@ -134,6 +144,18 @@ func (p *Publisher) publishUntil(ctx context.Context, c *connection) error {
 			return context.Cause(c.alive)
 		}
 	}
+}
+
+func (p *Publisher) awaitCommands(c *connection) error {
+	var requests []paho.Token
+	for topic, obey := range p.commands {
+		requests = append(requests, c.client.Subscribe(Prefix(p.room)+topic, atLeastOnce, func(_ paho.Client, command paho.Message) {
+			if !command.Retained() && len(command.Payload()) > 0 { // An empty one clears a retained command.
+				obey(command.Payload())
+			}
+		}))
+	}
+	return c.await(requests...)
 }
 
 func (p *Publisher) clearRemovedZone(_ paho.Client, found paho.Message) {
