@@ -13,7 +13,6 @@
 package cca
 
 import (
-	"image"
 	"math"
 
 	"talkerd/cca/change"
@@ -33,10 +32,8 @@ const (
 	doubt = 5
 	// tiny keeps decaying values out of the slow subnormal range, and quotients finite.
 	tiny = 1e-6
-	// heatThreshold is the share of the hottest part's heat below which a part is cold.
-	heatThreshold = 0.25
-	// The heat is smoothed over heatSigma cells, and keeps heatKeep of the last frame's.
-	heatSigma, heatKeep = 1.0, 0.6
+	// fullTrust is the correlation at which the heat counts in full. Chance gives about a tenth of it.
+	fullTrust = 0.3
 )
 
 // Correlator follows a room's sound and pictures.
@@ -51,11 +48,10 @@ type Correlator struct {
 	middle *picture.Picture
 	before float64 // time of the picture before middle
 	shares [partCount]float32
-	Now [partCount]float32 //DBG
 	// product, video and audio are the running moments of the two variates.
 	product, video, audio float32
 
-	heat, painted *picture.Map
+	heat, painted, fused *picture.Map
 	blur          *picture.Blur
 }
 
@@ -63,7 +59,7 @@ type Correlator struct {
 func NewCorrelator() *Correlator {
 	return &Correlator{
 		flow: flow.NewEstimator(change.Width, change.Height), motion: newMotion(), parts: newParts(),
-		heat: newMap(), painted: newMap(), blur: picture.NewBlur(Width, Height, heatSigma),
+		heat: newMap(), painted: newMap(), fused: newMap(), blur: picture.NewBlur(Width, Height, heatSigma),
 	}
 }
 
@@ -103,31 +99,10 @@ func (c *Correlator) See(view *change.View) bool {
 // Motion returns the latest motion. It is valid until the next picture.
 func (c *Correlator) Motion() Motion { return c.motion }
 
-// Heat returns how much the motion at each place has lately added to the
-// correlation with the sound. It is valid until the next picture.
-func (c *Correlator) Heat() *picture.Map { return c.heat }
-
-// PaintSegment sets to value the cells of dst, a map of Width by Height, that
-// belong to the part which moves nearest to the middle of place. It reports whether any moves there.
-func (c *Correlator) PaintSegment(dst *picture.Map, place picture.Box, value float32) bool {
-	within, part, nearest := dst.Within(place), int32(-1), math.MaxInt
-	for i, cell := range c.parts.cells {
-		at := image.Pt(int(cell)%Width, int(cell)/Width)
-		if off := at.Mul(2).Sub(within.Min).Sub(within.Max); at.In(within) && off.X*off.X+off.Y*off.Y < nearest {
-			part, nearest = c.parts.owners[i], off.X*off.X+off.Y*off.Y
-		}
-	}
-	for i, cell := range c.parts.cells {
-		if c.parts.owners[i] == part {
-			dst.V[cell] = value
-		}
-	}
-	return part >= 0
-}
-
-// Trust returns the correlation of the two variates on frames new to them, from 0 to 1.
+// Trust says how far the heat can be trusted, from 0 to 1, by the correlation of the two variates on frames new to them.
 func (c *Correlator) Trust() float64 {
-	return max(float64(c.product)/math.Sqrt(float64((c.video+doubt)*(c.audio+doubt))), 0)
+	correlation := float64(c.product) / math.Sqrt(float64((c.video+doubt)*(c.audio+doubt)))
+	return min(max(correlation/fullTrust, 0), 1)
 }
 
 // newestHeard returns the newest frame whose sound is in, or nil, and how many frames old it is.
@@ -146,7 +121,6 @@ func (c *Correlator) correlate() {
 		return
 	}
 	terms, audio := c.window.variates(f, &c.sound, lag)
-	vec.Scale(c.Now[:], terms[:], audio) //DBG
 	vec.Affine(c.shares[:], c.shares[:], shareKeep, tiny)
 	vec.AddScaled(c.shares[:], terms[:], (1-shareKeep)*audio)
 	video := vec.Sum(terms[:])
@@ -158,16 +132,3 @@ func (c *Correlator) correlate() {
 	}
 }
 
-// paint thresholds the parts' shares, lays them over the parts' cells and smooths them in space and time.
-func (c *Correlator) paint() {
-	clear(c.painted.V)
-	least := heatThreshold * max(vec.Max(c.shares[:]), 0)
-	for i, cell := range c.parts.cells {
-		if share := c.shares[c.parts.owners[i]]; share > least {
-			c.painted.V[cell] = share
-		}
-	}
-	c.blur.Apply(c.painted, c.painted)
-	vec.Affine(c.heat.V, c.heat.V, heatKeep, tiny*tiny)
-	vec.AddScaled(c.heat.V, c.painted.V, 1-heatKeep)
-}

@@ -45,3 +45,24 @@ func (m *Map) MeanIn(b Box) float64 {
 	cells := m.Within(b)
 	return m.SumIn(b) / float64(max(cells.Dx()*cells.Dy(), 1))
 }
+
+// Gradient sets across and down, which start as zeros, to the central differences of m. On the border they stay zero.
+func Gradient(across, down []float32, m *Map) {
+	vec.Sub(across[1:], m.V[2:], m.V)
+	vec.Scale(across, across, 0.5)
+	for row := range m.H {
+		across[row*m.W], across[(row+1)*m.W-1] = 0, 0
+	}
+	vec.Sub(down[m.W:], m.V[2*m.W:], m.V)
+	vec.Scale(down, down, 0.5)
+}
+
+// Fill sets the cells whose centres lie in b.
+func (m *Map) Fill(b Box, value float32) {
+	cells := m.Within(b)
+	for y := cells.Min.Y; y < cells.Max.Y; y++ {
+		for x := cells.Min.X; x < cells.Max.X; x++ {
+			m.Row(y)[x] = value
+		}
+	}
+}

@@ -4,6 +4,8 @@
 package change
 
 import (
+	"math"
+
 	"talkerd/internal/vec"
 	"talkerd/picture"
 )
@@ -33,6 +35,9 @@ const (
 	// drift is how much of an unremarked change the reference takes up with each
 	// picture. Keeping the rest lets a slow sway add up until it is noticed.
 	drift = 0.1
+	// A hand or a loose mount sways the picture to and fro, which is allowed for. It is a pan
+	// once the shifts of the last second, each fading by travelKeep, add up to mostTravel cells.
+	travelKeep, mostTravel = 0.9, 3
 	// settleSeconds is how long a fault outlasts its cause, while exposure and the mount come to rest.
 	settleSeconds = 1
 )
@@ -52,10 +57,13 @@ type View struct {
 
 // Watcher compares each picture with those before it.
 type Watcher struct {
-	view                  View
-	reference, slope, gap []float32
-	started               bool
-	faultUntil            float64
+	view View
+	// across and down are the brightness's gradient in grey levels a cell, and gap its excess over reference.
+	reference, across, down, gap []float32
+	edges                        []edge
+	travel                       shift
+	started                      bool
+	faultUntil                   float64
 }
 
 // NewWatcher returns a Watcher that has seen nothing.
@@ -63,7 +71,7 @@ func NewWatcher() *Watcher {
 	const n = Width * Height
 	return &Watcher{
 		view:      View{Luma: picture.NewMap(Width, Height), Change: picture.NewMap(Width, Height)},
-		reference: make([]float32, n), slope: make([]float32, n), gap: make([]float32, n),
+		reference: make([]float32, n), across: make([]float32, n), down: make([]float32, n), gap: make([]float32, n),
 	}
 }
 
@@ -76,41 +84,70 @@ func (w *Watcher) Look(p *picture.Picture) *View {
 		copy(w.reference, luma)
 		w.started = true
 	}
-	w.measureSlope()
-	whole := survey(luma, w.reference, w.slope)
-	view.Displaced = whole.fault == CameraMoves && view.Fault != LightChange && view.Fault != TooDark
-	if whole.fault != "" {
-		view.Fault, w.faultUntil = whole.fault, p.T+settleSeconds
+	fault := w.compare()
+	view.Displaced = fault == CameraMoves && view.Fault != LightChange && view.Fault != TooDark
+	if fault != "" {
+		view.Fault, w.faultUntil = fault, p.T+settleSeconds
 	} else if p.T >= w.faultUntil {
 		view.Fault = ""
 	}
 	if view.Fault != "" {
 		copy(w.reference, luma)
 		clear(view.Change.V)
-		return view
 	}
-	w.markChanges(whole)
 	return view
 }
 
-// measureSlope sets slope to the brightness's steepness, in grey levels a cell.
-func (w *Watcher) measureSlope() {
+// compare allows for the light and for a slight shake of the camera, and marks what else has changed. It returns any fault.
+func (w *Watcher) compare() string {
 	luma := w.view.Luma.V
-	inner, down := w.slope[Width:len(luma)-Width], w.gap[:len(luma)-2*Width]
-	vec.Sub(inner, luma[Width+1:], luma[Width-1:])
-	vec.Abs(inner, inner)
-	vec.Sub(down, luma[2*Width:], luma)
-	vec.Abs(down, down)
-	vec.Add(inner, inner, down)
-	vec.Scale(inner, inner, 0.5)
+	gain, fault := surveyLight(luma, w.reference)
+	if fault != "" {
+		return fault
+	}
+	vec.Scale(w.reference, w.reference, gain)
+	vec.Sub(w.gap, luma, w.reference)
+	picture.Gradient(w.across, w.down, w.view.Luma)
+	noise := w.probe()
+	camera := measureShake(w.edges)
+	w.travel = shift{travelKeep*w.travel.x + camera.shift.x, travelKeep*w.travel.y + camera.shift.y}
+	if camera.moves || math.Hypot(float64(w.travel.x), float64(w.travel.y)) > mostTravel {
+		return CameraMoves
+	}
+	if camera.shift != (shift{}) {
+		vec.AddScaled(w.reference, w.across, camera.shift.x)
+		vec.AddScaled(w.reference, w.down, camera.shift.y)
+		vec.Sub(w.gap, luma, w.reference)
+	}
+	w.markChanges(noise, camera.tremor)
+	return ""
 }
 
-// markChanges fills the view's Change and brings the reference up to date. It overwrites slope.
-func (w *Watcher) markChanges(whole overall) {
-	change, scratch := w.view.Change.V, w.slope
-	vec.Scale(w.reference, w.reference, whole.gain)
-	vec.Sub(w.gap, w.view.Luma.V, w.reference)
-	vec.Affine(scratch, w.slope, tremorMargin*whole.tremor, noiseMargin*whole.noise)
+// probe collects the edges, and returns the median change in grey levels.
+func (w *Watcher) probe() (noise float32) {
+	const noiseRange = 16 // grey levels
+	var gaps histogram
+	w.edges = w.edges[:0]
+	for y := 1; y < Height-1; y += probeStep {
+		for x := 1; x < Width-1; x += probeStep {
+			i := y*Width + x
+			gaps.add(vec.Magnitude(w.gap[i]) / noiseRange)
+			if slope := vec.Magnitude(w.across[i]) + vec.Magnitude(w.down[i]); slope >= edgeSlope {
+				tile := y*tilesDown/Height*tilesAcross + x*tilesAcross/Width
+				w.edges = append(w.edges, edge{tile, w.gap[i], w.across[i], w.down[i], slope})
+			}
+		}
+	}
+	return max(noiseRange*gaps.quantile(0.5), leastNoise)
+}
+
+// markChanges fills the view's Change and brings the reference up to date. It overwrites the gradient.
+func (w *Watcher) markChanges(noise, tremor float32) {
+	change, scratch := w.view.Change.V, w.across
+	vec.Abs(scratch, w.across)
+	vec.Abs(w.down, w.down)
+	vec.Add(scratch, scratch, w.down)
+	vec.Affine(scratch, scratch, tremorMargin*tremor, noiseMargin*noise)
 	vec.Abs(change, w.gap)
 	vec.Div(change, change, scratch)
 	vec.Affine(change, change, 1, -1)

@@ -54,7 +54,7 @@ func (l *level) selectAbove(least float32) {
 // prepare computes what depends on the middle picture alone. Cells at rest are
 // left out of each window, so that a still background does not hold back what moves before it.
 func (l *level) prepare(middle *picture.Map, h *halver) {
-	gradients(l.slopeX, l.slopeY, middle)
+	picture.Gradient(l.slopeX.V, l.slopeY.V, middle)
 	for i, pair := range [3][2]*picture.Map{{l.slopeX, l.slopeX}, {l.slopeX, l.slopeY}, {l.slopeY, l.slopeY}} {
 		vec.Mul(l.product.V, pair[0].V, pair[1].V)
 		h.halve(l.own[i], l.product)

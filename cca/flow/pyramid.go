@@ -39,14 +39,3 @@ func (h *halver) halve(dst, src *picture.Map) {
 	vec.Add(dst.V, h.pairs[0], h.pairs[1])
 	vec.Scale(dst.V, dst.V, 0.25)
 }
-
-// gradients sets x and y to the central differences of m, and to zero on its border.
-func gradients(x, y, m *picture.Map) {
-	vec.Sub(x.V[1:], m.V[2:], m.V)
-	vec.Scale(x.V, x.V, 0.5)
-	for row := range m.H {
-		x.V[row*m.W], x.V[(row+1)*m.W-1] = 0, 0
-	}
-	vec.Sub(y.V[m.W:], m.V[2*m.W:], m.V)
-	vec.Scale(y.V, y.V, 0.5)
-}

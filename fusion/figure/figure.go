@@ -12,6 +12,10 @@ const (
 	likenessGain, stillGain = 0.05, 0.002
 	// stillLevels is the mean change of brightness within which a head is as it was.
 	stillLevels = 10
+	// The usual colour of a head is that of the last second, and its flicker, the departure from that, is of the last three.
+	colourGain, flickerGain = 0.1, 0.03
+	// screenFlicker, in levels of chroma, halves a figure's likeness. A head that turns has half of it.
+	screenFlicker = 8
 	// settledAge is how many pictures old a figure must be to be kept through stillness.
 	settledAge = 10
 	// In head widths: half a body's width with its gestures, and how far it reaches above the head's centre.
@@ -37,6 +41,8 @@ type Figure struct {
 	likeness  float32
 	age, pace float32 // in pictures, and cells a picture to the right
 	look      look
+	colour [2]look
+	flicker float32
 	standing  bool
 }
 
@@ -46,28 +52,6 @@ func (f *Figure) Face() picture.Box { return f.Head.Part(-0.3, -0.2, 1.3, 1.1) }
 // Trunk returns where the shoulders, chest and gesturing hands are.
 func (f *Figure) Trunk() picture.Box { return f.Head.Part(-0.9, 1.1, 1.9, 3.2) }
 
-// look is a coarse grid of a head's brightness.
-type look [4][4]float32
-
-func (s *scene) look(h head) (grid look) {
-	for row := range grid {
-		for column := range grid[row] {
-			x, y := int(h.x+(float32(column)-1.5)*h.size/4), int(h.y+(float32(row)-1.5)*h.size*headShape*s.stretch/4)
-			grid[row][column] = s.view.Luma.Row(min(max(y, 0), height-1))[min(max(x, 0), width-1)]
-		}
-	}
-	return grid
-}
-
-func (l *look) gap(other look) (mean float32) {
-	for row := range l {
-		for column := range l[row] {
-			mean += abs(l[row][column]-other[row][column]) / 16
-		}
-	}
-	return mean
-}
-
 // follow moves the figure with its head. One that has stopped moving fades from
 // the silhouettes, and is kept for as long as its place looks the same.
 func (f *Figure) follow(lasting, brief *scene) {
@@ -76,9 +60,10 @@ func (f *Figure) follow(lasting, brief *scene) {
 		found, likeness = h, l
 	}
 	f.age++
+	f.watchColour(lasting)
 	young := 1 / (f.age + 1)
 	gain := max(young, likenessGain)
-	if likeness < f.likeness && f.age > settledAge && f.look.gap(lasting.look(f.head)) < stillLevels {
+	if likeness < f.likeness && f.age > settledAge && f.look.gap(lasting.brightness(f.head)) < stillLevels {
 		gain = stillGain
 	}
 	f.likeness += gain * (likeness - f.likeness)
@@ -90,7 +75,24 @@ func (f *Figure) follow(lasting, brief *scene) {
 	f.head.x += placeGain * (found.x - f.head.x)
 	f.head.y += placeGain * (found.y - f.head.y)
 	f.head.size += max(young, sizeGain) * (found.size - f.head.size)
-	f.look = lasting.look(f.head)
+	f.look = lasting.brightness(f.head)
+}
+
+// watchColour follows how much the head's colours change. A moving screen shows them ever new.
+func (f *Figure) watchColour(s *scene) {
+	now := s.colour(f.head)
+	if f.age > 1 {
+		f.flicker += max(1/f.age, flickerGain) * ((now[0].gap(f.colour[0])+now[1].gap(f.colour[1]))/2 - f.flicker)
+	}
+	for i := range now {
+		f.colour[i].approach(&now[i], max(1/f.age, colourGain))
+	}
+}
+
+// own returns the likeness, less the doubt that youth and flicker leave.
+func (f *Figure) own() float32 {
+	screen := f.flicker * f.flicker / (screenFlicker * screenFlicker)
+	return f.likeness * (f.age + youthPictures) / (f.age + 2*youthPictures) / (1 + screen*screen)
 }
 
 // frame sets Head and Body.

@@ -28,6 +28,8 @@ const (
 	betterBy = 1.15
 	// bodyDiscount is what a head is worth where the hands could be of one at least ownerShare as likely.
 	bodyDiscount, ownerShare = 0.5, 0.6
+	// darkSeconds is how long people are taken to stay where they were when the light failed.
+	darkSeconds = 60
 	// youthPictures is the age at which a figure has lost a third of the doubt it starts with, which is half.
 	youthPictures = 4
 )
@@ -45,6 +47,7 @@ type Finder struct {
 	sightings      []sighting
 	pictures       int // since the last fault
 	lastID         int
+	sighted float64 // time of the latest usable picture
 }
 
 // NewFinder returns a Finder that has seen nobody.
@@ -58,7 +61,10 @@ func NewFinder() *Finder {
 // See takes in the next picture and returns the people in it, the likeliest
 // first, valid until the next call. Through a change of light they stay as they were.
 func (f *Finder) See(view *change.View) []Figure {
-	if view.Displaced {
+	if view.Fault == "" {
+		f.sighted = view.T
+	}
+	if view.Displaced || view.T > f.sighted+darkSeconds {
 		f.figures = f.figures[:0]
 		f.lasting.forget()
 	}
@@ -75,7 +81,7 @@ func (f *Finder) See(view *change.View) []Figure {
 	for i := range f.figures {
 		figure := &f.figures[i]
 		if f.pictures == 1 { // the light may be another now
-			figure.look = f.lasting.look(figure.head)
+			figure.look = f.lasting.brightness(figure.head)
 		}
 		figure.follow(f.lasting, f.brief)
 	}
@@ -149,9 +155,9 @@ func (f *Finder) admit(seen sighting) {
 func (f *Finder) prune() {
 	for i := range f.figures {
 		figure := &f.figures[i]
-		figure.Likeness = float64(figure.likeness * (figure.age + youthPictures) / (figure.age + 2*youthPictures))
+		figure.Likeness = float64(figure.own())
 		if slices.ContainsFunc(f.figures, func(owner Figure) bool {
-			return owner.likeness > ownerShare*figure.likeness && f.lasting.onBody(figure.head, owner.head)
+			return owner.own() > ownerShare*figure.own() && f.lasting.onBody(figure.head, owner.head)
 		}) {
 			figure.Likeness *= bodyDiscount
 		}
@@ -160,7 +166,7 @@ func (f *Finder) prune() {
 	kept := f.figures[:0]
 	for _, figure := range f.figures {
 		repeated := slices.ContainsFunc(kept, func(k Figure) bool { return f.lasting.same(k.head, figure.head) })
-		if figure.Likeness > keepLikeness && !repeated && len(kept) < MaxFigures {
+		if (figure.Likeness > keepLikeness || figure.flicker > screenFlicker && figure.likeness > startLikeness) && !repeated && len(kept) < MaxFigures {
 			kept = append(kept, figure)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"talkerd/cca/change"
+	"talkerd/internal/vec"
 	"talkerd/picture"
 )
 
@@ -20,7 +21,7 @@ const (
 	// roundWeight is large, since only the outline tells a head that is before someone else.
 	roundWeight = 1.3
 	// leastRound is the outline that even a dim head has. The trail that a walker leaves in the silhouette has none.
-	leastRound = 0.2
+	leastRound = 0.15
 	// Shoulders that are fullShoulders filled support a head in full. With none
 	// it has leastSupport, and more the larger it is: a dark, still trunk shows no motion.
 	fullShoulders, leastSupport = 0.45, 0.2
@@ -66,7 +67,7 @@ func (s *scene) likeness(h head) float32 {
 	support := float32(math.Sqrt(float64(min(leastSupport+w/widest+shoulders/fullShoulders, 1))))
 	significance := (w + 1) / (w + 1 + chanceSize)
 	round := s.roundness(h)
-	return min(round/(leastRound), 1) * (relief + roundWeight*round + skinWeight*inside*s.skin(h)) * support * significance
+	return min(round/leastRound, 1) * (relief + roundWeight*round + skinWeight*inside*s.skin(h)) * support * significance
 }
 
 // rim holds the outward directions at which a head's outline is sampled.
@@ -95,7 +96,7 @@ func (s *scene) roundness(h head) float32 {
 			}
 			i := y*width + x
 			gx, gy := (luma[i+1]-luma[i-1])/2, (luma[i+width]-luma[i-width])/2
-			across, along := abs(gx*out[0]+gy*out[1]), abs(gy*out[0]-gx*out[1])
+			across, along := vec.Magnitude(gx*out[0]+gy*out[1]), vec.Magnitude(gy*out[0]-gx*out[1])
 			if edge := s.fill[i] * (across - along/2) / (across + along/2 + edgeSoftness); edge > best {
 				best = edge
 			}
@@ -139,13 +140,12 @@ func (s *scene) climb(h head, step float32, rounds int) (head, float32) {
 // same reports whether two guesses are at one head.
 func (s *scene) same(a, b head) bool {
 	reach := 0.9 * max(a.size, b.size)
-	return abs(a.x-b.x) < reach && abs(a.y-b.y) < reach*s.stretch
+	return vec.Magnitude(a.x-b.x) < reach && vec.Magnitude(a.y-b.y) < reach*s.stretch
 }
 
 // onBody reports whether a lies where the body and hands of b's owner are.
 func (s *scene) onBody(a, b head) bool {
 	below := (a.y - b.y) / (b.size * s.stretch)
-	return below > 0.5 && below < 6 && abs(a.x-b.x) < min(0.8+0.6*below, 1.9)*b.size
+	return below > 0.5 && below < 6 && vec.Magnitude(a.x-b.x) < min(0.8+0.6*below, 1.9)*b.size
 }
 
-func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }

@@ -4,39 +4,58 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"talkerd/cca"
+	"talkerd/fusion"
 	"talkerd/fusion/figure"
 )
 
 const (
-	// The chance that the floor passes to anyone: in a frame of speech, in one
-	// without, and when the diarizer hears a new voice.
-	handover, pauseHandover, voiceHandover = 0.01, 0.15, 0.3
-	// recentKeep is how much of a figure's recent evidence stays with each
+	// The chance that the floor passes to anyone: in a frame of speech, of a
+	// pause and of silence, and when the diarizer hears a new voice.
+	handover, pauseHandover, silentHandover, voiceHandover = 0.01, 0.1, 0.15, 0.3
+	// supportKeep is how much of a figure's recent evidence stays with each
 	// frame: about as long as it takes to notice a new voice.
-	recentKeep = 0.85
-	// A figure whose likeness is evenStanding of the likeliest's is as likely a hand or a shadow as a person.
-	evenStanding = 0.5
-	// unseenPrior is the prior of a talker who is none of the figures, against 1 for a clear one.
-	unseenPrior = 0.1
+	supportKeep = 0.85
+	// A figure whose likeness is evenShare of the likeliest's is as likely a hand
+	// or a shadow as a person. The odds go with that share to the power of shareSteepness.
+	evenShare, shareSteepness = 0.5, 6
+	// priorWeight is how much of that doubt each frame repeats, so that a busy hand cannot outvote it.
+	priorWeight = 0.4
+	// faintSupport is what is left of a cue that has had nothing to say for some seconds.
+	faintSupport = 0.05
 )
+
+// The sources of evidence.
+const (
+	byMotion = iota
+	byBlob
+	byInformation
+	byArray
+	sources
+)
+
+var sourceCues = [sources]fusion.Cues{fusion.CCA, fusion.Eigenblob, fusion.MI, fusion.Array}
+
+// evidence is the log likelihood that someone is the talker, by each source.
+type evidence [sources]float64
 
 // candidate is a figure who may be the talker.
 type candidate struct {
 	figure.Figure
-	// prior, from 0 to 1, is how likely the figure is to be a person at all.
-	prior float64
-	// belief is the chance that they hold the floor.
-	belief float64
-	// motion is the log odds of talking that the latest picture gave, and recent
-	// that summed over the last frames.
-	motion, recent float64
-	faces          cca.Faces
-	// spot is where they are in the room, if that has been asked in this frame.
+	// prior is the chance that the figure is a person at all, and belief that they hold the floor.
+	prior, belief float64
+	// motion is the evidence of a picture that has not been counted yet.
+	motion float64
+	faces  cca.Faces
+	// support is the evidence of the last frames.
+	support evidence
+	// spot is where they are in the room, in a frame that has a track.
 	spot spot
 }
 
-// candidates follow which figure holds the floor, as a hidden Markov model.
+// candidates are the states of the hidden Markov model.
 type candidates struct{ all, spare []candidate }
 
 // replace takes in the figures of a new picture, the likeliest first.
@@ -52,7 +71,7 @@ func (c *candidates) replace(figures []figure.Figure) {
 			known = c.all[i]
 		}
 		known.Figure = seen
-		known.prior = 1 / (1 + math.Pow(evenStanding*figures[0].Likeness/seen.Likeness, 6))
+		known.prior = 1 / (1 + math.Pow(evenShare*figures[0].Likeness/seen.Likeness, shareSteepness))
 		next = append(next, known)
 	}
 	c.all, c.spare = next, c.all
@@ -71,17 +90,23 @@ func (c *candidates) pass(chance float64, weight func(*candidate) float64) {
 
 func byPrior(c *candidate) float64 { return c.prior }
 
-func byRecent(c *candidate) float64 { return c.prior * math.Exp(c.recent) }
+func byRecentMotion(c *candidate) float64 { return c.prior * math.Exp(c.support[byMotion]) }
 
-// observe takes in one cue's log likelihood for each. It reports whether the cue tells them apart.
-func (c *candidates) observe(evidence func(*candidate) float64) {
+// observe takes in a frame's evidence for each.
+func (c *candidates) observe(judge func(*candidate) evidence) {
 	total := 0.0
 	for i := range c.all {
-		c.all[i].belief *= math.Exp(evidence(&c.all[i]))
-		total += c.all[i].belief
+		one := &c.all[i]
+		e := judge(one)
+		for source, v := range e {
+			one.support[source] = supportKeep*one.support[source] + v + tiny
+		}
+		one.belief *= math.Exp(floats.Sum(e[:])) * math.Pow(one.prior, priorWeight)
+		one.motion = 0
+		total += one.belief
 	}
 	for i := range c.all {
-		c.all[i].belief /= max(total, math.SmallestNonzeroFloat64)
+		c.all[i].belief /= total
 	}
 }
 
@@ -93,4 +118,18 @@ func (c *candidates) likeliest() (best *candidate) {
 		}
 	}
 	return best
+}
+
+// cuesFor returns the cues that have lately spoken for one, and no less than for the average person.
+func (c *candidates) cuesFor(one *candidate) (cues fusion.Cues) {
+	for source, cue := range sourceCues {
+		lead := 0.0
+		for i := range c.all {
+			lead += c.all[i].prior * (one.support[source] - c.all[i].support[source])
+		}
+		if one.support[source] > faintSupport && lead >= 0 {
+			cues |= cue
+		}
+	}
+	return cues
 }

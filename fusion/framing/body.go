@@ -13,8 +13,8 @@ const (
 	// A body with its gestures reaches halfWidth to each side, and crown above the
 	// mouth. Someone seated is framed to the table or lap, lapBelow the mouth. All in metres.
 	halfWidth, crown, lapBelow = 0.34, 0.22, 0.55
-	// A talker stands once their mouth is above standsAbove, until it is below sitsBelow.
-	standsAbove, sitsBelow = 1.42, 1.34
+	// A talker whose mouth is above standsAbove metres is standing.
+	standsAbove = 1.4
 	// leastInView is the share of a body that must be in the picture for it to be framed.
 	leastInView = 0.25
 	// An edge of the box rests until it is slack out, as a share of the box's size, and then closes in by followGain a frame.
@@ -25,8 +25,8 @@ const (
 
 var wholePicture = picture.Box{0, 0, 1, 1}
 
-// project returns the box round the body whose mouth is there, or an empty one if that is behind the camera.
-func project(model camera.Model, mouth r3.Vec, standing bool) picture.Box {
+// projectBody returns the box round the body whose mouth is there, or an empty one if that is behind the camera.
+func projectBody(model camera.Model, mouth r3.Vec, standing bool) picture.Box {
 	bottom := mouth.Z - lapBelow
 	if standing {
 		bottom = 0
@@ -44,6 +44,16 @@ func project(model camera.Model, mouth r3.Vec, standing bool) picture.Box {
 	// From overhead, a body is no thinner than it is wide.
 	grow := max(halfWidth*model.Focal*model.Aspect/model.Depth(mouth)*math.Abs(model.Forward.Z)-(box[3]-box[1])/2, 0)
 	return picture.Box{box[0], box[1] - grow, box[2], box[3] + grow}
+}
+
+// projectHead returns the box round the head whose mouth is there.
+func projectHead(model camera.Model, mouth r3.Vec) picture.Box {
+	at, ok := model.Project(mouth)
+	if !ok {
+		return picture.Box{}
+	}
+	width := model.Focal * headMetres / model.Depth(mouth)
+	return picture.Box{at.X, at.Y, at.X + width, at.Y + width*model.Aspect}.Part(-0.5, -mouthRow, 0.5, 1-mouthRow)
 }
 
 // visible returns the part of body that is in the picture, or an empty box if that is too little.

@@ -2,6 +2,9 @@
 // their motion and heat, the array's track and the speaker's blob go in; one
 // box comes out, with the cues that it rests on, and a position where the
 // camera supplies the range to a bearing.
+//
+// A hidden Markov model follows which of the people holds the floor. Each cue
+// adds its log likelihood, scaled by how far it can be trusted at that moment.
 package framing
 
 import (
@@ -18,14 +21,25 @@ import (
 	"talkerd/picture"
 )
 
+const (
+	// pauseSeconds after the last word, the floor is open.
+	pauseSeconds = 0.2
+	// restWeight is what motion counts for while nobody speaks: gestures start before the words.
+	restWeight = 0.5
+	// The log likelihood of a frame, for each unit of a figure's level in a blob that is trusted, and in the map of mutual information.
+	blobWeight, informationWeight = 0.3, 0.3
+	// strayFit is the fit of a track that an echo has led astray, which bounds the array's say in a frame.
+	strayFit = 0.1
+)
+
 // Talker is what the other stages know of whoever is speaking.
 type Talker struct {
 	// Track is the array's, or nil.
 	Track *ekf.Track
-	// Speaker is the diarizer's number, or 0, and NewVoice says that it has just noticed a change of voice.
+	// Speaker is the diarizer's number, or 0, and Quiet the seconds since the last word.
 	Speaker int
 	Quiet   float64
-	// Blob is where the speaker moves, or nil, and BlobTrust from 0 to 1 how well that is known.
+	// Blob is where the speaker moves, or nil, and BlobTrust from 0 to 1 how surely it is this talker's.
 	Blob      *picture.Map
 	BlobTrust float64
 	// Information is the mutual information between the sound and each place, or nil.
@@ -34,11 +48,11 @@ type Talker struct {
 
 // Shot is where the talker is.
 type Shot struct {
-	// Box frames their visible body. It is empty if they are out of view or cannot be told.
-	Box picture.Box
-	// Cues are those that Box rests on.
+	// Box frames their visible body, and Head bounds their head. Box is empty if they are out of view or cannot be told.
+	Box, Head picture.Box
+	// Cues are those that spoke for Box.
 	Cues fusion.Cues
-	// Ranged says that the camera has turned a bearing into Point, which is good to Sigma metres.
+	// Ranged says that the camera has supplied the range that the array lacks. Point is then good to Sigma metres.
 	Ranged bool
 	Point  r2.Vec
 	Sigma  float64
@@ -50,11 +64,10 @@ type Framer struct {
 	centroid r2.Vec
 	lips     *lips.Meter
 
-	candidates      candidates
-	weighed         bool
-	speaker, track  int
-	height, heights float64
-	shown           picture.Box
+	candidates candidates
+	speaker    int
+	posture    posture
+	shown      picture.Box
 }
 
 // NewFramer returns the Framer of a room whose array measures azimuths from centroid.
@@ -78,19 +91,8 @@ func (f *Framer) People(dst []r2.Vec) []r2.Vec {
 
 // Rest takes in a frame in which nobody speaks.
 func (f *Framer) Rest() {
-	f.candidates.pass(pauseHandover, byPrior)
-	f.watch(0.5)
-}
-
-func (f *Framer) watch(weight float64) {
-	if !f.weighed {
-		return
-	}
-	f.weighed = false
-	f.candidates.observe(func(c *candidate) float64 {
-		c.recent = recentKeep*c.recent + c.motion
-		return weight * (c.motion + 0.4*math.Log(c.prior))
-	})
+	f.candidates.pass(silentHandover, byPrior)
+	f.candidates.observe(func(c *candidate) evidence { return evidence{byMotion: restWeight * c.motion} })
 }
 
 // Frame returns the shot of a frame in which someone speaks.
@@ -98,76 +100,42 @@ func (f *Framer) Frame(talker Talker) Shot {
 	if f.model == nil {
 		talker.Track = nil
 	}
-	shot := f.choose(talker)
-	shot.Box = visible(shot.Box)
-	if shot.Box.Area() > 0 {
-		f.shown = steady(f.shown, shot.Box)
-		shot.Box = f.shown
+	f.follow(talker)
+	var shot Shot
+	if track := talker.Track; track != nil && track.Located {
+		shot = f.atPosition(track)
+	} else if best := f.candidates.likeliest(); best != nil {
+		shot = f.onFigure(best, track)
 	}
+	if shot.Box = visible(shot.Box); shot.Box.Area() == 0 {
+		return Shot{}
+	}
+	f.shown = steady(f.shown, shot.Box)
+	shot.Box = f.shown
 	return shot
 }
 
-func (f *Framer) choose(talker Talker) Shot {
-	if talker.Quiet > 0.2 {
-		f.candidates.pass(0.1, byPrior)
+// follow takes the model one frame on.
+func (f *Framer) follow(talker Talker) {
+	if talker.Quiet > pauseSeconds {
+		f.candidates.pass(pauseHandover, byPrior)
 	} else {
 		f.candidates.pass(handover, byPrior)
 	}
 	if talker.Speaker != 0 && talker.Speaker != f.speaker {
 		f.speaker = talker.Speaker
-		f.candidates.pass(voiceHandover, byRecent)
+		f.candidates.pass(voiceHandover, byRecentMotion)
 	}
-	f.watch(1)
-	f.candidates.observe(func(c *candidate) float64 {
-		return 0.3*talker.BlobTrust*level(c.share(talker.Blob), slightShare) + 0.3*level(c.share(talker.Information), slightShare)
-	})
-	track := talker.Track
-	if track != nil {
-		f.candidates.observe(func(c *candidate) float64 {
+	f.candidates.observe(func(c *candidate) evidence {
+		e := evidence{
+			byMotion:      c.motion,
+			byBlob:        blobWeight * talker.BlobTrust * c.level(talker.Blob),
+			byInformation: informationWeight * c.level(talker.Information),
+		}
+		if track := talker.Track; track != nil {
 			c.spot = locate(*f.model, c.Head, track, f.centroid)
-			return track.Confidence * math.Log(c.spot.fit+0.1)
-		})
-	}
-	best := f.candidates.likeliest()
-	if track != nil && track.Located {
-		if track.ID != f.track {
-			f.track, f.height, f.heights = track.ID, 0, 0
+			e[byArray] = track.Confidence * math.Log(c.spot.fit+strayFit)
 		}
-		best = nil
-		most := 3.0
-		for i := range f.candidates.all {
-			c := &f.candidates.all[i]
-			if s := c.spot.fit * math.Sqrt(c.prior); s > most {
-				best, most = c, s
-			}
-		}
-		if best == nil {
-			mouth := track.Position
-			mouth.Z = f.guess(track)
-			return Shot{Box: project(*f.model, mouth, mouth.Z > standsAbove), Cues: fusion.Array}
-		}
-		f.heights = min(f.heights+1, 5)
-		f.height += (best.spot.mouth.Z - f.height) / f.heights
-		return Shot{Box: project(*f.model, best.spot.mouth, f.height > standsAbove), Cues: fusion.Array | fusion.CCA, Ranged: best.spot.sigma < track.Sigma/2, Point: floor.Below(best.spot.mouth), Sigma: best.spot.sigma}
-	}
-	if best == nil {
-		return Shot{}
-	}
-	if at := best.spot; track != nil && at.fit > 1 {
-		return Shot{Box: project(*f.model, at.mouth, at.mouth.Z > standsAbove), Cues: fusion.Array | fusion.CCA, Ranged: true, Point: floor.Below(at.mouth), Sigma: at.sigma}
-	}
-	return Shot{Box: best.Body, Cues: fusion.CCA}
-}
-
-func (f *Framer) guess(track *ekf.Track) float64 {
-	if track.Speed > 0.5 {
-		return standingMouth
-	}
-	if f.heights > 0 {
-		return f.height
-	}
-	if track.Position.Z-track.HeightSigma > standsAbove {
-		return standingMouth
-	}
-	return seatedMouth
+		return e
+	})
 }

@@ -26,6 +26,8 @@ const (
 	// sightSigma is how far a mouth may be from the ray drawn to it, in metres:
 	// the errors of the head's box and of the calibration, and how far a talker moves while the picture is late.
 	sightSigma = 0.06
+	// trackSlack adds the error of the microphones' survey, which a position bears and a bearing does not.
+	trackSlack = 0.09
 	// A ray is searched from e^-depthReach to e^depthReach times the depth that the head's size implies, in depthSteps.
 	depthReach, depthSteps = 0.6, 60
 	// floorArea, in square metres, is how widely a talker might be found by chance.
@@ -68,13 +70,15 @@ func locate(model camera.Model, head picture.Box, track *ekf.Track, centroid r2.
 
 // agreement returns how much likelier track is for a mouth at p than for one anywhere.
 func agreement(track *ekf.Track, centroid r2.Vec, p r3.Vec) float64 {
-	if track.Located {
-		sigma, off := math.Hypot(track.Sigma, sightSigma*1.5), r3.Sub(p, track.Position)
-		return floorArea * normal(off.X, sigma) * normal(off.Y, sigma)
-	}
 	to := r2.Sub(floor.Below(p), centroid)
-	sigma := math.Hypot(track.AzimuthSigma, math.Atan2(sightSigma, r2.Norm(to))*180/math.Pi)
-	return 360 * normal(floor.Turn(track.Azimuth, floor.Azimuth(centroid, floor.Below(p))), sigma)
+	if !track.Located {
+		sigma := math.Hypot(track.AzimuthSigma, math.Atan2(sightSigma, r2.Norm(to))*180/math.Pi)
+		return 360 * normal(floor.Turn(track.Azimuth, floor.Azimuth(centroid, floor.Below(p))), sigma)
+	}
+	// A compact array knows the bearing far better than the range.
+	off, heading := floor.Below(r3.Sub(p, track.Position)), floor.Heading(track.Azimuth)
+	aside := min(track.Sigma, r2.Norm(to)*track.AzimuthSigma*math.Pi/180)
+	return floorArea * normal(r2.Dot(off, heading), math.Hypot(track.Sigma, trackSlack)) * normal(r2.Cross(off, heading), math.Hypot(aside, trackSlack))
 }
 
 // normal is the density of a Gaussian, cut off where it no longer matters.

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"cmp"
+
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"talkerd/cca"
@@ -40,6 +42,9 @@ type seeing struct {
 	latest *picture.Picture
 	// spoken and sighted are the media times of the latest speech and picture.
 	spoken, sighted float64
+	// talker and blob are kept for the heatmap.
+	talker cca.Talker
+	blob *picture.Map
 	out             seen
 }
 
@@ -99,22 +104,34 @@ func (s *seeing) people(dst []r2.Vec) []r2.Vec { return s.framer.People(dst) }
 
 // frame adds the talker's box to the evidence, and their position if the camera supplies it.
 func (s *seeing) frame(_ float64, sound *heard, speaker *identity, evidence *fusion.Evidence) {
+	s.talker, s.blob = cca.Talker{}, nil
 	if !sound.Speaking {
 		s.framer.Rest()
 		return
 	}
-	shot := s.framer.Frame(framing.Talker{Track: sound.Track, Speaker: speaker.Speaker, Quiet: sound.Quiet, Blob: speaker.Blob, BlobTrust: speaker.BlobTrust*speaker.Confidence, Information: speaker.Information})
+	shot := s.framer.Frame(framing.Talker{
+		Track: sound.Track, Speaker: speaker.Speaker, Quiet: sound.Quiet,
+		Blob: speaker.Blob, BlobTrust: speaker.BlobTrust * speaker.Confidence, Information: speaker.Information,
+	})
 	evidence.Box = shot.Box
 	evidence.Cues |= shot.Cues
 	if shot.Ranged {
 		evidence.Place.Point, evidence.Place.Located, evidence.Sigma = shot.Point, true, shot.Sigma
 	}
+	if s.out.Fault != "" {
+		evidence.Cues &^= fusion.VideoCues
+		return
+	}
+	s.talker = cca.Talker{Head: shot.Head, Body: shot.Box, Identified: speaker.Speaker != 0}
+	s.blob = cmp.Or(speaker.Blob, speaker.Information)
 }
 
-// Heatmap returns the latest heatmap, or nil. The next step overwrites it.
+// Heatmap returns where in the picture the latest frame's sound came from, or nil. Without the
+// cue cca that is the speaker's blob, or the mutual information. The next call or step overwrites it.
 func (p *Pipeline) Heatmap() *picture.Map {
-	if p.seeing.correlator == nil {
-		return nil
+	s := p.seeing
+	if s.correlator == nil {
+		return s.blob
 	}
-	return p.seeing.correlator.Heat()
+	return s.correlator.Heatmap(s.talker)
 }
