@@ -13,8 +13,8 @@ const (
 	deadDB, noisyDB = 30.0, 25.0
 	// swingDB is how far the room's level must move from its average for a microphone to be expected to follow.
 	swingDB = 4.0
-	// following is the least share of the room's swings that a working microphone makes.
-	following = 0.3
+	// following is the least share of the room's swings that a working microphone makes, even beside a fan.
+	following = 0.15
 	// averaging is the weight of a block in the averages of level and of following.
 	averaging = 0.06
 	// A block is clipped if it reaches fullScale, or if its crest factor is below
@@ -61,10 +61,10 @@ func (v *vitals) condition() Condition {
 	switch {
 	case v.dead.holds:
 		return Dead
-	case v.noisy.holds:
-		return Noisy
 	case v.clipping.holds:
 		return Clipping
+	case v.noisy.holds:
+		return Noisy
 	case v.reversed.holds:
 		return Reversed
 	default:

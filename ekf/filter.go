@@ -22,9 +22,9 @@ const (
 	restless, agile = 0.15, 1.0
 	// sway is how far a mouth wanders in a second, in metres, apart from its velocity.
 	sway = 0.03
-	// stride is how long a velocity lasts unobserved, in seconds.
-	stride = 2.0
-	// walkingPace is the standard deviation of a new talker's velocity, in metres a second.
+	// stride is how long a walker's velocity lasts unobserved, in seconds, and fidget how long a slight one does.
+	stride, fidget = 2.0, 0.2
+	// walkingPace is the slowest walk, and the standard deviation of a new talker's velocity, in metres a second.
 	walkingPace = 0.3
 )
 
@@ -53,7 +53,8 @@ func (f *filter) speed() float64 { return math.Hypot(f.mean[stateVX], f.mean[sta
 // the talker moves, the more they may turn: one model serves seated and walking.
 func (f *filter) predict(dt float64) {
 	wander := restless + agile*f.speed()
-	fade := math.Exp(-dt / stride)
+	pace := f.speed() / walkingPace
+	fade := math.Exp(-dt / min(max(stride*pace*pace, fidget), stride))
 	for _, axis := range [][2]int{{stateX, stateVX}, {stateY, stateVY}} {
 		p, v := axis[0], axis[1]
 		f.cov[v][v] += wander * wander * dt

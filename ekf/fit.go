@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 
+	"talkerd/array"
 	"talkerd/tdoa"
 )
 
@@ -24,6 +25,8 @@ const (
 	// peakCap is the z-score beyond which one pair adds no more to a source's
 	// score, so that a place needs the support of many.
 	peakCap = 8.0
+	// notchWidth is the half width of a peak, in samples.
+	notchWidth = 1.0
 )
 
 // match is a peak that a fit took for the direct path.
@@ -47,6 +50,20 @@ func (f *fit) delay(pair tdoa.Pair) float64 {
 	return (f.lengths[pair.A] - f.lengths[pair.B]) / tdoa.MetresPerSample
 }
 
+// copy sets f to other.
+func (f *fit) copy(other *fit) {
+	f.filter, f.score = other.filter, other.score
+	f.lengths, f.matches = append(f.lengths[:0], other.lengths...), append(f.matches[:0], other.matches...)
+}
+
+// notch removes the fitted peaks from c.
+func (f *fit) notch(c *tdoa.Correlation) {
+	for p, pair := range c.Pairs {
+		delay := f.delay(pair)
+		c.Notch(p, delay-notchWidth, delay+notchWidth)
+	}
+}
+
 // fitter makes the measurement update. It extends a filter's state by the
 // length of the path to each microphone, whose errors include the survey's, and
 // takes the pairs one at a time, the surest peak first. Each narrows the gates
@@ -62,7 +79,8 @@ type fitter struct {
 	peaks  [][]tdoa.Peak
 }
 
-func newFitter(pairs []tdoa.Pair, microphones int, slop float64) *fitter {
+func newFitter(g *array.Geometry, pairs []tdoa.Pair) *fitter {
+	microphones, slop := len(g.Microphones), min(pathError, g.Span()/50)
 	n := states + microphones
 	f := &fitter{
 		pairs: pairs, paths: make([]path, microphones), slop: slop * slop,
@@ -95,20 +113,31 @@ func (f *fitter) fit(dst *fit, prior *filter, s *survey, c *tdoa.Correlation) {
 	}
 	dst.filter = f.posterior()
 	dst.lengths = append(dst.lengths[:0], f.mean[states:]...)
-	dst.score = dst.response(c, c.At)
+	dst.score = dst.response(c)
 }
 
-// response returns the steered response at the fitted delays, as a z-score. at
-// gives that of one pair, and counts if the pair is active in c.
-func (f *fit) response(c *tdoa.Correlation, at func(pair int, delay float64) float64) float64 {
-	sum, active := 0.0, 0.0
+// response returns the steered response of c at the fitted delays, as a z-score.
+func (f *fit) response(c *tdoa.Correlation) float64 {
+	sum := 0.0
 	for p, pair := range c.Pairs {
 		if c.Active[p] {
-			sum += min(at(p, f.delay(pair)), peakCap)
-			active++
+			sum += pair.Weight * min(c.At(p, f.delay(pair)), peakCap)
 		}
 	}
-	return sum / math.Sqrt(max(active, 1))
+	return sum / c.Norm()
+}
+
+// voice is response for the harmonics of a frame. It passes over pairs of extra
+// weight: they are close together, and at these frequencies cannot tell neighbours apart.
+func (f *fit) voice(frame *tdoa.Frame) float64 {
+	sum, count := 0.0, 0.0
+	for p, pair := range frame.Pairs {
+		if frame.Active[p] && pair.Weight == 1 {
+			sum += frame.Voice.At(p, f.delay(pair))
+			count++
+		}
+	}
+	return sum / math.Sqrt(max(count, 1))
 }
 
 // replay returns prior updated with the matches of an earlier fit.

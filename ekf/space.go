@@ -2,6 +2,7 @@ package ekf
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/spatial/r3"
@@ -15,88 +16,71 @@ const (
 	// mouthHeight and mouthSpread are the mean and standard deviation of the
 	// height of a mouth, seated or standing: from 1.0 to 1.9 m.
 	mouthHeight, mouthSpread = 1.4, 0.27
-	// lowestMouth and highestMouth bound the search.
+	// lowestMouth and highestMouth bound it.
 	lowestMouth, highestMouth = 0.85, 2.05
 	// outskirts is how far the search reaches past the array and the area, so that
 	// speech from outside is found where it is, and not at a likeness inside.
 	outskirts = 3.0
 	// usualRange is the distance at which a small array, which cannot measure one, keeps its tracks.
 	usualRange = 1.5
-	// nearestRange and farthestRange bound a small array's search, as fractions of that.
-	nearestRange, farthestRange = 0.6, 1.8
+	// A wall may seem wallError inside the microphones and the area, or lie wallGap outside them.
+	wallError, wallGap = 0.3, 0.8
+	// sharpSpan is the width from which an array is sharp.
+	sharpSpan = 0.15
+	// elbowRoom is how far from the array talkers are expected in a room that states no area.
+	elbowRoom = 2.0
 )
 
 // space is where an array looks for mouths, and what it assumes of the
 // coordinates that it cannot measure.
 type space struct {
 	geometry *array.Geometry
-	bounds   r3.Box
+	// room is the part of the floor in which talkers are expected.
+	room     r2.Box
 	observes array.Observability
 	// ranging arrays measure all three coordinates. Of the others, those overhead
 	// assume a height, and the rest, which are level, assume reach as the range.
 	ranging, level bool
 	reach          float64
+	// A sharp array hears two neighbours at a table as separate peaks.
+	sharp bool
 	// A line keeps its tracks to the side that front points to.
 	line  bool
 	front r2.Vec
+	// walls bounds the microphones and the area, which no wall can cut.
+	walls r2.Box
 }
 
 func newSpace(g *array.Geometry, area floor.Polygon) *space {
-	s := &space{geometry: g, observes: g.Observes(area), ranging: g.Ranging(), reach: max(usualRange, 1.5*g.Span())}
+	s := &space{geometry: g, observes: g.Observes(area), ranging: g.Ranging(), sharp: g.Span() > sharpSpan, reach: max(usualRange, 1.5*g.Span())}
 	s.front, s.line, _ = g.Front(area)
 	s.level = !s.ranging && (!g.Overhead() || s.line)
 
-	corners, margin := floor.Polygon{}, farthestRange*s.reach
+	inside := slices.Clone(area)
 	for _, microphone := range g.Microphones {
-		corners = append(corners, floor.Below(microphone.Position))
+		inside = append(inside, floor.Below(microphone.Position))
 	}
-	if !s.level {
-		corners, margin = append(corners, area...), outskirts
-		if len(area) == 0 && (s.line || !s.ranging) {
-			margin *= 2
-		}
+	s.walls, s.room = inside.Bounds(), inside.Bounds()
+	if len(area) == 0 {
+		margin := r2.Vec{X: elbowRoom, Y: elbowRoom}
+		s.room = r2.Box{Min: r2.Sub(s.room.Min, margin), Max: r2.Add(s.room.Max, margin)}
 	}
-	plan := corners.Bounds()
-	// Someone who measures heights from the array, and not from the floor, still gets a bearing.
-	s.bounds = r3.NewBox(
-		plan.Min.X-margin, plan.Min.Y-margin, min(lowestMouth, g.Centroid.Z),
-		plan.Max.X+margin, plan.Max.Y+margin, highestMouth)
 	return s
 }
 
-// admits reports whether a mouth may lie in c.
-func (s *space) admits(c cell) bool {
-	radius := r3.Norm(c.size) / 2
-	offset := r3.Sub(c.centre, s.geometry.Centroid)
-	if s.line && r2.Dot(floor.Below(offset), s.front) < -radius {
-		return false
-	}
-	distance := r3.Norm(offset)
-	if s.crowds(c) {
-		return !s.level || distance+radius > nearestRange*s.reach && distance-radius < farthestRange*s.reach
-	}
-	return !s.level || distance > nearestRange*s.reach && distance < farthestRange*s.reach
-}
+// admits reports whether a mouth may be at position.
+func (s *space) admits(position r3.Vec) bool { return s.behind(position) <= 0 }
 
-// crowds reports whether c is so large for its distance from a microphone that delays are not linear across it.
-func (s *space) crowds(c cell) bool {
-	for _, microphone := range s.geometry.Microphones {
-		if r3.Norm(c.size) > r3.Norm(r3.Sub(c.centre, microphone.Position)) {
-			return true
-		}
-	}
-	return false
+// behind returns how far a position lies behind a line array, in metres.
+func (s *space) behind(position r3.Vec) float64 {
+	return -r2.Dot(floor.Below(r3.Sub(position, s.geometry.Centroid)), s.front)
 }
 
 // start returns the belief in a talker somewhere in c.
 func (s *space) start(c cell) filter {
 	const least = 0.04 // metres: a search that is misled by noise is off by about this much
 	if s.level {
-		scale := s.reach / r3.Norm(r3.Sub(c.centre, s.geometry.Centroid))
-		if s.geometry.Span() < s.reach/3 {
-			c.centre = r3.Add(s.geometry.Centroid, r3.Scale(scale, r3.Sub(c.centre, s.geometry.Centroid)))
-		}
-		return newFilter(c.centre, r3.Vec{X: s.reach / 6, Y: s.reach / 6, Z: s.reach / 6})
+		return newFilter(c.centre, r3.Vec{X: s.reach / 10, Y: s.reach / 10, Z: s.reach / 6})
 	}
 	return newFilter(c.centre, r3.Add(r3.Scale(0.5, c.size), r3.Vec{X: least, Y: least, Z: mouthSpread / 2}))
 }
@@ -111,10 +95,10 @@ func (s *space) anchor(f *filter) {
 	if s.line || !s.level {
 		f.observe(r3.Vec{Z: 1}, mouthHeight-f.mean[stateZ], mouthSpread*mouthSpread)
 	}
-	if z, held := f.mean[stateZ], min(max(f.mean[stateZ], s.bounds.Min.Z), s.bounds.Max.Z); z != held {
-		f.observe(r3.Vec{Z: 1}, held-z, 1e-4)
+	if z, held := f.mean[stateZ], min(max(f.mean[stateZ], lowestMouth), highestMouth); z != held && !s.level {
+		f.observe(r3.Vec{Z: 1}, held-z, headRadius*headRadius/9)
 	}
-	if behind := -r2.Dot(floor.Below(r3.Sub(f.position(), s.geometry.Centroid)), s.front); behind > 0 {
+	if behind := s.behind(f.position()); behind > 0 {
 		f.mean[stateX] += 2 * behind * s.front.X
 		f.mean[stateY] += 2 * behind * s.front.Y
 	}
@@ -123,6 +107,22 @@ func (s *space) anchor(f *filter) {
 // ignorance returns the belief in a talker near position before anything is heard.
 func (s *space) ignorance(position r3.Vec) filter {
 	return newFilter(position, r3.Vec{X: outskirts, Y: outskirts, Z: mouthSpread})
+}
+
+// outside reports whether a position could lie behind a wall.
+func (s *space) outside(point r2.Vec) bool {
+	return s.ranging && !s.walls.Contains(point)
+}
+
+// echoes reports whether image could be the reflection of mouth in a wall. Walls
+// are taken to run along the axes, just outside the microphones and the area.
+func (s *space) echoes(image, mouth r2.Vec) bool {
+	mirrored := func(a, b, low, high float64) bool {
+		beyond := max(low-(a+b)/2, (a+b)/2-high)
+		return math.Abs(a-b) > samePlace && beyond > -wallError && beyond < wallGap
+	}
+	return math.Abs(image.Y-mouth.Y) < wallError && mirrored(image.X, mouth.X, s.walls.Min.X, s.walls.Max.X) ||
+		math.Abs(image.X-mouth.X) < wallError && mirrored(image.Y, mouth.Y, s.walls.Min.Y, s.walls.Max.Y)
 }
 
 // apart returns the distance between two mouths as far as the array can tell, in metres.

@@ -17,7 +17,7 @@ const (
 	// capsuleError is that of a microphone's place on its mount.
 	capsuleError = 0.003
 	// pathError is that of one path's length when the survey is right: a mouth is no point.
-	pathError = 0.004
+	pathError = 0.002
 	// paceError is that of the speed of sound, as a fraction: 6 °C.
 	paceError = 0.01
 )

@@ -11,9 +11,7 @@ import (
 )
 
 const (
-	// spotFrames is how many frames of one still talker make a spot.
-	spotFrames = 8
-	// stillness is how far, in metres, the talker may move meanwhile.
+	// stillness is how far, in metres, a spot may lie from its track.
 	stillness = 0.08
 	// clearPeak is the z-score from which a spot's peak is trusted.
 	clearPeak = 3.0
@@ -21,49 +19,33 @@ const (
 	respite = 10.0
 )
 
-// surveyor refines the survey from speech. It averages the correlation while one
-// talker keeps still, and picks its peaks with only the room file to go by, so
-// that what was learnt wrongly cannot confirm itself.
+// surveyor refines the survey from speech. It picks the peaks of a still talker's
+// signature with only the room file to go by, so that what was learnt wrongly cannot confirm itself.
 type surveyor struct {
 	stated *survey
-	sum    *tdoa.Correlation
 	fit    fit
-	// talker and start say whose frames are in sum, and where they began.
-	talker, frames int
-	start          r3.Vec
-	learnt         int
-	next           float64
+	learnt int
+	// next is the media time from which a spot is welcome.
+	next float64
 }
 
-func newSurveyor(g *array.Geometry, pairs []tdoa.Pair) *surveyor {
-	return &surveyor{stated: newSurvey(g), sum: tdoa.NewCorrelation(pairs)}
-}
+func newSurveyor(g *array.Geometry) *surveyor { return &surveyor{stated: newSurvey(g)} }
 
-// watch takes in a frame that t dominates. It returns a spot when it has one.
-func (s *surveyor) watch(now float64, t *talker, c *tdoa.Correlation, fitter *fitter) (spot, bool) {
+// measure returns the spot that the signature of a talker near position gives, if it is clear enough.
+func (s *surveyor) measure(now float64, position r3.Vec, signature *tdoa.Correlation, fitter *fitter) (spot, bool) {
 	if now < s.next {
 		return spot{}, false
 	}
-	if s.frames == 0 || t.id != s.talker || r3.Norm(r3.Sub(t.position(), s.start)) > stillness {
-		s.sum.Reset()
-		s.talker, s.frames, s.start = t.id, 0, t.position()
-	}
-	s.sum.Blend(c, 1)
-	if s.frames++; s.frames < spotFrames {
-		return spot{}, false
-	}
-	s.frames = 0
-
-	prior := newFilter(t.position(), r3.Vec{X: stillness, Y: stillness, Z: 2 * stillness})
-	fitter.fit(&s.fit, &prior, s.stated, s.sum)
+	prior := newFilter(position, r3.Vec{X: stillness, Y: stillness, Z: 2 * stillness})
+	fitter.fit(&s.fit, &prior, s.stated, signature)
 	support, possible := make([]int, len(s.fit.lengths)), make([]int, len(s.fit.lengths))
 	for p, pair := range fitter.pairs {
-		clear := s.sum.At(p, s.fit.delay(pair)) >= clearPeak
+		clear := signature.At(p, s.fit.delay(pair)) >= clearPeak
 		for _, m := range []int{pair.A, pair.B} {
 			if clear {
 				support[m]++
 			}
-			if s.sum.Active[p] {
+			if signature.Active[p] {
 				possible[m]++
 			}
 		}

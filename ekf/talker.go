@@ -1,57 +1,60 @@
 package ekf
 
 import (
-	"math"
-
-	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"talkerd/array"
-	"talkerd/floor"
+	"talkerd/tdoa"
 )
 
 const (
+	// framePeriod is the usual time from one frame to the next, in seconds.
+	framePeriod = 0.1
+	// never is the media time of what has not happened.
+	never = -1e6
 	// coasting is how long, in seconds, a talker is followed unheard. After that they are only remembered.
 	coasting = 1.0
-	// activityMemory is the share of a talker's activity that outlasts a frame.
-	activityMemory = 0.7
-	// voiceMemory is the same for their voice, which is heard less often.
-	voiceMemory = 0.85
-	// voiceShare is the least voice, relative to activity, of a source that speaks.
-	voiceShare = 0.3
-	// smoothing is the weight of the newest frame in the averages of error and clarity.
+	// smoothing is the weight of the newest fit in a talker's averages.
 	smoothing = 0.3
-	// vagueSigma is the sigma, in metres, beyond which a position is not worth stating.
-	vagueSigma = 1.5
-	// headRadius is the least sigma, in metres: a mouth is that far from the middle of its head.
-	headRadius = 0.03
+	// rejoining is added to the time, in seconds, over which a jump is taken as a change of velocity.
+	rejoining = 0.4
+	// A signature keeps between these shares of its evidence a frame, the more the better it matches.
+	shortSignature, longSignature = 0.28, 0.92
+	// stillDepth is the depth of the signature of a talker who is surely still.
+	stillDepth = 10.0
+	// Every surveyFrames frames, a signature of surveyDepth is offered to the survey.
+	surveyFrames, surveyDepth = 8, 4.0
 )
 
-// talker is one source of speech.
+// talker is one source of sound.
 type talker struct {
 	id int
 	filter
-	// heard is the media time of the last frame with sound from here, and frames how many there have been.
-	heard  float64
-	frames int
-	// claimed is the media time at which it was last fitted to a source.
-	claimed float64
-	// activity is the fading sum of the frames' scores above chance, and clarity their average.
-	activity, clarity float64
-	// voice is the fading sum of the scores in voiced sound.
-	voice float64
+	standing
+	trail     trail
+	signature *tdoa.Signature
+
+	// heard and moved are the media times of the last frame with sound from here, and of the last fit that counted.
+	heard, moved float64
+	// clarity is the average score of the fits that counted.
+	clarity float64
 	// vagueness is the covariance of the position that one frame leaves, on
 	// average. Echoes and the survey err alike in every frame, so filtering
 	// does not reduce it.
 	vagueness filter
-	// candidate is this frame's fit.
-	candidate fit
+	// likeness is the average score of the signature at a frame's delays, relative to the frame's: 1 or more while they are still.
+	// depth is the number of frames that the signature rests on.
+	likeness, depth float64
+	// speechlike goes from about 0, for a source with far less voice than the room's talkers, to 1.
+	speechlike float64
+
+	// match is this frame's of the signature, strength its whole evidence for the talker, and fit its measurement.
+	match, strength float64
+	fit             fit
 }
 
 // age moves a talker dt seconds on, to media time now.
 func (t *talker) age(now, dt float64) {
 	t.activity *= activityMemory
-	t.voice *= voiceMemory
 	if t.followed(now) {
 		t.predict(dt)
 	} else {
@@ -61,10 +64,16 @@ func (t *talker) age(now, dt float64) {
 
 func (t *talker) followed(now float64) bool { return now-t.heard < coasting }
 
-// hear takes in a frame's fit, whose score exceeds chance by excess and which alone leaves vagueness.
-func (t *talker) hear(now float64, f *fit, excess float64, vagueness *filter) {
-	weight := smoothing * min(2*excess/(excess+t.clarity), 2)
-	if !t.followed(now) || t.frames == 0 {
+// stray returns how far, in metres, a change of course may have taken the talker from their track.
+func (t *talker) stray(now float64) float64 { return min(t.speed(), 1) * min(now-t.moved, coasting) }
+
+// stillness goes from 0, for a talker who is new or walks, to 1.
+func (t *talker) stillness() float64 { return min(t.depth/stillDepth, 1) }
+
+// move takes in a fit, which alone leaves vagueness.
+func (t *talker) move(now float64, f *fit, vagueness *filter) {
+	weight := smoothing
+	if now-t.moved > coasting || t.depth == 0 {
 		weight = 1
 	}
 	for i := range states {
@@ -72,38 +81,31 @@ func (t *talker) hear(now float64, f *fit, excess float64, vagueness *filter) {
 			t.vagueness.cov[i][j] += weight * (vagueness.cov[i][j] - t.vagueness.cov[i][j])
 		}
 	}
-	t.clarity += weight * (excess - t.clarity)
-	t.filter, t.heard = f.filter, now
-	t.frames++
-	t.activity += excess
+	t.clarity += weight * (f.score - t.clarity)
+	t.filter, t.moved = f.filter, now
 }
 
-// track states what is known of the talker at media time now.
-func (t *talker) track(now float64, s *space) Track {
-	position := t.position()
-	offset := r3.Sub(position, s.geometry.Centroid)
-	distance := max(r2.Norm(floor.Below(offset)), headRadius)
-	across := r3.Vec{X: -offset.Y / distance, Y: offset.X / distance}
-	variance := func(direction r3.Vec) float64 {
-		if s.ranging {
-			return t.vagueness.variance(direction) + t.variance(direction)
-		}
-		return t.vagueness.variance(direction)
+// rejoin gives a filter the velocity that would have brought the talker there, who
+// has left their gate by starting, stopping or turning.
+func (t *talker) rejoin(f *filter, now float64) {
+	step := r3.Scale(1/(now-t.moved+rejoining), r3.Sub(f.position(), t.position()))
+	f.mean[stateVX], f.mean[stateVY] = t.mean[stateVX]+step.X, t.mean[stateVY]+step.Y
+}
+
+// study adds a frame that the talker dominates to their signature. The less that
+// matched the frame, the more they have moved, and the more of it is forgotten.
+func (t *talker) study(now float64, frame *tdoa.Correlation) {
+	if t.moved == now && t.depth > 0 {
+		t.likeness += smoothing * (t.fit.response(t.signature.Correlation)/max(t.fit.score, 1) - t.likeness)
 	}
-	sigma := math.Sqrt(headRadius*headRadius + 0.65*(variance(r3.Vec{X: 1})+variance(r3.Vec{Y: 1})))
-	const halfSure = 4 // the clarity at which a track is as often wrong as right
-	return Track{
-		ID:           t.id,
-		Position:     position,
-		Located:      s.observes == array.Position && sigma < vagueSigma,
-		Sigma:        sigma,
-		HeightSigma:  math.Sqrt(variance(r3.Vec{Z: 1})),
-		Speed:        t.speed(),
-		Azimuth:      s.azimuth(position),
-		AzimuthSigma: math.Atan2(math.Sqrt(headRadius*headRadius+variance(across)), distance) * 180 / math.Pi,
-		Elevation:    math.Atan2(offset.Z, distance) * 180 / math.Pi,
-		Heard:        t.heard == now,
-		Activity:     min(t.activity, max(t.voice, 0)/voiceShare),
-		Confidence:   1 - math.Exp2(-t.clarity/halfSure),
+	keep := min(max(longSignature*t.likeness, shortSignature), longSignature)
+	if t.depth > 0 {
+		t.signature.Learn(frame, float32(keep))
 	}
+	t.depth = keep*t.depth + 1
+}
+
+// surveyable reports whether it is time to survey by the talker's signature.
+func (t *talker) surveyable() bool {
+	return t.frames%surveyFrames == 0 && t.depth > surveyDepth && t.speechlike == 1
 }

@@ -1,6 +1,30 @@
 package ekf
 
-import "gonum.org/v1/gonum/spatial/r3"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r2"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"talkerd/array"
+	"talkerd/floor"
+)
+
+const (
+	// vagueSigma is the sigma, in metres, beyond which a position is not worth stating.
+	vagueSigma = 1.5
+	// headRadius is the least sigma, in metres: a mouth is that far from the middle of its head.
+	headRadius = 0.03
+	// radial turns the variance on the floor into the square of half the radius that holds nine errors in ten.
+	radial = 0.65
+	// A fit that took an echo for the direct path does not know it. On simulated
+	// rooms that adds echoSigma metres at birthScore, falling with the square of the score.
+	echoSigma = 0.18
+	// lagging is how far behind a walker a track may be, in seconds.
+	lagging = 0.12
+	// sureScore and sureActivity are the clarity and activity with which the chance of a wrong track falls by a factor of e.
+	sureScore, sureActivity = 7.0, 8.0
+)
 
 // Track is a place from which speech comes, as it is believed now.
 type Track struct {
@@ -18,13 +42,49 @@ type Track struct {
 	HeightSigma float64
 	// Speed is over the floor, in metres a second.
 	Speed float64
-	// Azimuth and Elevation are the direction from the array's centroid, and
-	// AzimuthSigma the standard deviation of the first, in degrees.
-	Azimuth, AzimuthSigma, Elevation float64
+	// Azimuth is the direction from the array's centroid, and AzimuthSigma its standard deviation, in degrees.
+	Azimuth, AzimuthSigma float64
 	// Heard says that the latest frame held sound from here.
 	Heard bool
-	// Activity is the evidence of the last few frames, which fades in a pause. It ranks tracks.
+	// Noise says that the sound from here has no voice in it, as with a keyboard.
+	Noise bool
+	// Activity is the evidence of speech in the last few frames, which fades in a pause. It ranks tracks.
 	Activity float64
 	// Confidence, from 0 to 1, is how sure it is that the speech comes from here.
 	Confidence float64
+}
+
+// track states what is known of the talker at media time now. chance is the Tracker's.
+func (t *talker) track(now float64, s *space, chance float64) Track {
+	position := t.position()
+	offset := floor.Below(r3.Sub(position, s.geometry.Centroid))
+	distance := max(r2.Norm(offset), headRadius)
+	clarity := max(t.clarity/chance, returnScore)
+	variance := func(direction r3.Vec) float64 {
+		if !s.ranging {
+			return t.vagueness.variance(direction)
+		}
+		return t.vagueness.variance(direction) + t.variance(direction)
+	}
+	unmodelled := math.Hypot(headRadius, lagging*t.speed())
+	if s.ranging {
+		unmodelled = math.Hypot(unmodelled, echoSigma*birthScore*birthScore/(clarity*clarity))
+	}
+	sigma := math.Sqrt(unmodelled*unmodelled + radial*(variance(r3.Vec{X: 1})+variance(r3.Vec{Y: 1})))
+	across := unmodelled*unmodelled + variance(r3.Vec{X: -offset.Y / distance, Y: offset.X / distance})
+	worth := t.speechlike * t.independence()
+	return Track{
+		ID:           t.id,
+		Position:     position,
+		Located:      s.observes == array.Position && sigma < vagueSigma,
+		Sigma:        sigma,
+		HeightSigma:  math.Sqrt(variance(r3.Vec{Z: 1})),
+		Speed:        t.speed(),
+		Azimuth:      s.azimuth(position),
+		AzimuthSigma: math.Atan2(math.Sqrt(across), distance) * 180 / math.Pi,
+		Heard:        t.heard == now,
+		Noise:        t.speechlike < noiselike,
+		Activity:     t.activity * worth,
+		Confidence:   (1 - math.Exp((heardScore-clarity)/sureScore)) * (1 - math.Exp(-t.peak*worth/chance/sureActivity)),
+	}
 }

@@ -17,12 +17,16 @@ const (
 	areaGrace = 0.1
 	// strangerMemory is how long, in seconds, speech that cannot be placed is put
 	// down to a source outside the room's talk, once one has been heard.
-	strangerMemory = 5.0
+	strangerMemory = 20.0
+	// strangerPause is how long, in seconds, that source must have been quiet for speech under a noise to be the room's.
+	strangerPause = 0.35
 	// patience is how many frames of speech may go unplaced before they are
 	// reported without a place, where some speech is not to be reported.
 	patience = 5
-	// presence is the least activity with which a track starts speech beside a stranger.
-	presence = 6.0
+	// sure is the confidence from which a track is believed to be a source at all.
+	sure = 0.45
+	// plain is the confidence of a talker who is heard so well that speech which is not placed at them is not theirs.
+	plain = 0.9
 )
 
 // Attention decides, frame by frame, whether a talker of the room is speaking, and which track is theirs.
@@ -78,33 +82,19 @@ func (a *Attention) Place(track *ekf.Track) Place {
 	return Place{Point: floor.Below(track.Position), Located: track.Located, Azimuth: Measure{track.Azimuth, a.bearing}}
 }
 
+// scene sorts one frame's tracks.
+type scene struct {
+	// first and second are the likeliest talkers of the room, and held is the one who was dominant. Each may be nil.
+	first, second, held *ekf.Track
+	// masked says that a noise in the room was heard, which may hide a talker.
+	masked bool
+}
+
 // Attend takes in the frame that ends at media time t: whether it held speech,
 // the media time at which that last sounded, and the tracks, the most active first.
 func (a *Attention) Attend(t float64, speech bool, spoken float64, tracks []ekf.Track) Focus {
-	var first, second, held *ekf.Track
-	for i := range tracks {
-		track := &tracks[i]
-		switch {
-		case !a.wanted(track):
-			if track.Heard && i == 0 {
-				a.lastStranger = t
-			}
-			continue
-		case first == nil:
-			first = track
-		case second == nil:
-			second = track
-		}
-		if track.ID == a.dominant.ID {
-			held = track
-		}
-	}
-	speaking := t-a.lastWord <= a.hangover+FramePeriod
-	if held != nil && held != first && first.Activity < takeover*held.Activity {
-		first, second = held, first
-	}
-
-	fresh := speech && a.ours(t, first, speaking)
+	s := a.sort(t, tracks)
+	fresh := speech && a.ours(t, s)
 	if fresh {
 		a.lastWord = spoken
 	}
@@ -116,35 +106,72 @@ func (a *Attention) Attend(t float64, speech bool, spoken float64, tracks []ekf.
 		return Focus{}
 	}
 	focus := Focus{Speaking: true, Quiet: t - a.lastWord, Fresh: fresh}
-	if first != nil && (first.Heard || first == held) {
-		a.dominant = *first
+	if s.first != nil && (s.first.Heard || s.first == s.held) {
+		a.dominant = *s.first
 	}
 	if a.dominant.ID != 0 {
 		focus.Track = &a.dominant
-		focus.Crosstalk = second != nil && second.Activity > max(crosstalkShare*first.Activity, presence)
+		focus.Crosstalk = s.second != nil && s.second.Confidence > sure && s.second.Activity > crosstalkShare*s.first.Activity
 	}
 	return focus
 }
 
-// ours reports whether this frame's speech is from a talker of the room, of whom best is the likeliest.
-func (a *Attention) ours(t float64, best *ekf.Track, speaking bool) bool {
-	strangers := t-a.lastStranger < strangerMemory
+// sort finds the room's talkers among the tracks, and notes any stranger.
+func (a *Attention) sort(t float64, tracks []ekf.Track) (s scene) {
+	for i := range tracks {
+		track := &tracks[i]
+		switch {
+		case !a.wanted(track):
+			if track.Heard && track.Confidence > sure {
+				a.lastStranger = t
+			}
+			continue
+		case track.Noise:
+			s.masked = s.masked || track.Heard
+			continue
+		case s.first == nil:
+			s.first = track
+		case s.second == nil:
+			s.second = track
+		}
+		if track.ID == a.dominant.ID {
+			s.held = track
+		}
+	}
+	if s.held != nil && s.held != s.first && s.first.Activity < takeover*s.held.Activity {
+		s.first, s.second = s.held, s.first
+	}
+	return s
+}
+
+// ours reports whether this frame's speech is from a talker of the room.
+func (a *Attention) ours(t float64, s scene) bool {
+	speaking, wary := t-a.lastWord <= a.hangover+FramePeriod, t-a.lastStranger < strangerMemory
 	switch {
-	case best != nil && best.Heard:
+	case s.first != nil && s.first.Heard:
 		a.unplaced = 0
-		return !strangers || best.Activity > presence
-	case strangers:
+		return !wary || s.first.Confidence > sure || s.first == s.held
+	case speaking && s.masked:
+		return t-a.lastStranger > strangerPause
+	case wary:
 		return false
-	case speaking || !a.selective:
+	case !a.selective:
 		return true
+	case speaking:
+		return a.dominant.Confidence < plain
 	default:
 		a.unplaced++
 		return a.unplaced > patience
 	}
 }
 
+// wanted reports whether speech from a track is to be reported. One that strays
+// past the edge of the area is also taken to be in any ignore zone at that edge.
 func (a *Attention) wanted(track *ekf.Track) bool {
 	place := a.Place(track)
-	outside := a.area != nil && place.Located && a.area.Distance(place.Point) > max(areaGrace, track.Sigma)
-	return !outside && !a.zones.Ignores(place)
+	if a.area == nil || !place.Located {
+		return !a.zones.Ignores(place, 0)
+	}
+	beyond := max(a.area.Distance(place.Point), 0)
+	return beyond <= max(areaGrace, track.Sigma) && !a.zones.Ignores(place, beyond)
 }

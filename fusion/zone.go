@@ -52,10 +52,10 @@ func (z Zone) outside(place Place) float64 {
 // Zones are a room's zones. Where they overlap an ignore zone wins, then the first listed.
 type Zones []Zone
 
-// Ignores reports whether place lies in an ignore zone.
-func (zones Zones) Ignores(place Place) bool {
+// Ignores reports whether place lies in an ignore zone, or within margin metres of one.
+func (zones Zones) Ignores(place Place, margin float64) bool {
 	for _, z := range zones {
-		if z.Ignore && z.outside(place) <= 0 {
+		if z.Ignore && z.outside(place) <= margin/edgeMetres {
 			return true
 		}
 	}

@@ -43,6 +43,17 @@ type Peak struct {
 // Of returns the function of pair p, sharing c's storage.
 func (c *Correlation) Of(p int) []float32 { return c.Pairs[p].Span(c.Values) }
 
+// Norm returns the standard deviation of the weighted sum of noise over the active pairs. It is at least 1.
+func (c *Correlation) Norm() float64 {
+	squares := 0.0
+	for p, pair := range c.Pairs {
+		if c.Active[p] {
+			squares += pair.Weight * pair.Weight
+		}
+	}
+	return math.Sqrt(max(squares, 1))
+}
+
 // At returns the function of pair p at a delay in samples, by a cubic through the nearest values.
 func (c *Correlation) At(p int, delay float64) float64 {
 	values := c.Of(p)
@@ -128,14 +139,4 @@ func (c *Correlation) Copy(other *Correlation) {
 	copy(c.Values, other.Values)
 	copy(c.Active, other.Active)
 	copy(c.scale, other.scale)
-}
-
-// Fade reduces c's evidence to a share keep, as if a silent frame were blended in.
-func (c *Correlation) Fade(keep float32) { vec.Scale(c.scale, c.scale, keep) }
-
-// Reset forgets all evidence.
-func (c *Correlation) Reset() {
-	clear(c.Values)
-	clear(c.Active)
-	clear(c.scale)
 }

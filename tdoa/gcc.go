@@ -15,6 +15,8 @@ import (
 const (
 	// The band that is correlated, in Hz: above hum and rumble, below the resampler's edge.
 	lowest, highest = 150.0, 7500.0
+	// tilt is the power of frequency by which bins are weighted: rooms echo less, the higher it is.
+	tilt = 0.25
 	// backlog is the number of hops kept: a block's and two more, since the
 	// first sound of a word, which is the cleanest, precedes its detection as speech.
 	backlog = spectrum.HopsPerBlock + 2
@@ -36,6 +38,7 @@ type Correlator struct {
 	// next is the slot of the next hop, and pending the number of hops not yet correlated.
 	next, pending int
 	voiced        [backlog]bool
+	combs         [backlog][voiceBins]float32
 	bands         [][]float32
 
 	out            Frame
@@ -54,8 +57,12 @@ func NewCorrelator(g *array.Geometry) *Correlator {
 		function: make([]float32, lags),
 		fft:      vec.NewFFT(lags),
 	}
+	sieve := fine
+	if g.Ranging() {
+		sieve = coarse
+	}
 	for range g.Microphones {
-		c.whiteners = append(c.whiteners, newWhitener())
+		c.whiteners = append(c.whiteners, newWhitener(sieve))
 		c.hops = append(c.hops, make([]complex64, backlog*spectrum.Bins))
 	}
 	for _, pair := range c.out.Pairs {
@@ -73,19 +80,32 @@ func band(spacing float64) []float32 {
 		if hertz := float64(k) * spectrum.Rate / spectrum.Window; hertz >= lowest && hertz <= highest {
 			phase := 2 * math.Pi * hertz * spacing / array.SpeedOfSound
 			coherence := math.Sin(phase) / phase
-			weights[k] = float32(1 - coherence*coherence)
+			weights[k] = float32((1 - coherence*coherence) * math.Pow(hertz/highest, tilt))
 		}
 	}
 	return weights
 }
 
-// Add takes in one hop: each microphone's bins and their power, and the power
-// of the noise floor. polarity is 1 for each microphone, or -1 to correct a
-// reversed one, or 0 to leave one out. voiced says that the hop has a pitch.
-func (c *Correlator) Add(bins [][]complex64, power [][]float32, floor, polarity []float32, voiced bool) {
-	c.voiced[c.next] = voiced
+// Hop is one hop of an array's sound.
+type Hop struct {
+	// Bins and Power are each microphone's spectrum.
+	Bins  [][]complex64
+	Power [][]float32
+	// Polarity is 1 for each microphone, or -1 to correct a reversed one, or 0 to leave one out.
+	Polarity []float32
+	// Pooled is the mean power of the microphones, and Floor the part of it that is noise.
+	Pooled, Floor []float32
+	// Pitch is the voice's, in Hz, or 0.
+	Pitch float32
+}
+
+// Add takes in one hop.
+func (c *Correlator) Add(hop Hop) {
+	if c.voiced[c.next] = hop.Pitch > 0; hop.Pitch > 0 {
+		comb(c.combs[c.next][:], hop.Pooled, hop.Pitch)
+	}
 	for m, w := range c.whiteners {
-		w.whiten(c.slot(m, c.next), bins[m], power[m], floor, polarity[m])
+		w.whiten(c.slot(m, c.next), hop.Bins[m], hop.Power[m], hop.Floor, hop.Polarity[m])
 	}
 	c.next = (c.next + 1) % backlog
 	c.pending = min(c.pending+1, backlog)
@@ -107,6 +127,7 @@ func (c *Correlator) Correlate() *Frame {
 			vec.MulConj(c.product, c.slot(pair.A, hop), c.slot(pair.B, hop))
 			vec.AddComplex(c.cross, c.cross, c.product)
 			if c.voiced[hop] {
+				vec.MulReal(c.product, c.product, c.combs[hop][:])
 				vec.AddComplex(voice, voice, c.product)
 			}
 		}

@@ -16,6 +16,9 @@ const (
 	// slack is how far, in samples, a pair's function reaches past its spacing,
 	// for errors in the survey and for the flanks of a peak.
 	slack = 8
+	// rigidWeight is the weight of a pair on one mount of a spread array. Between two mounts
+	// all pairs repeat one measurement, and an echo at either fools them together.
+	rigidWeight = 3
 	// longestDelay, in samples, is where two windows overlap too little to correlate.
 	longestDelay = spectrum.Window * 7 / 16
 )
@@ -26,6 +29,8 @@ type Pair struct {
 	A, B int
 	// Zero is the index of zero delay, and Reach the number of values on either side of it.
 	Zero, Reach int
+	// Weight is how much the pair counts in a steered response.
+	Weight float64
 }
 
 // Span returns the pair's part of values that are laid out like a Correlation's.
@@ -35,14 +40,18 @@ func (p Pair) Span(values []float32) []float32 { return values[p.Zero-p.Reach : 
 // on its own mount, then the others evenly, so that all take an equal part.
 func Pairs(g *array.Geometry) []Pair {
 	var pairs []Pair
-	size, count := 0, len(g.Microphones)
+	size, count, ranging := 0, len(g.Microphones), g.Ranging()
 	add := func(a, b int) {
 		a, b = min(a, b), max(a, b)
 		if a == b || slices.ContainsFunc(pairs, func(p Pair) bool { return p.A == a && p.B == b }) {
 			return
 		}
 		reach := Oversample * min(int(math.Ceil(g.Spacing(a, b)/MetresPerSample))+slack, longestDelay)
-		pairs = append(pairs, Pair{A: a, B: b, Zero: size + reach, Reach: reach})
+		pair := Pair{A: a, B: b, Zero: size + reach, Reach: reach, Weight: 1}
+		if ranging && g.Rigid(a, b) {
+			pair.Weight = rigidWeight
+		}
+		pairs = append(pairs, pair)
 		size += 2*reach + 1
 	}
 	for a := range count {

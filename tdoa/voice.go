@@ -8,12 +8,12 @@ import (
 	"talkerd/internal/vec"
 )
 
-// voiceBins is the number of bins, from 0 Hz, in which a voice is far stronger than a click.
+// voiceBins is the number of bins, from 0 Hz, over which a voice's harmonics stay sharp.
 const voiceBins = 128
 
-// Voice holds each pair's cross-spectrum over the low band of the voiced hops
-// alone. A keyboard correlates as well as a talker over the whole band, but
-// here the voice masks it. So this tells which source is the one that speaks.
+// Voice holds each pair's cross-spectrum at the harmonics of the voice, less that
+// between them. A keyboard correlates as well as a talker, but at all frequencies
+// alike, and here cancels itself. So this tells which source is the one that speaks.
 type Voice struct{ cross [][]complex64 }
 
 func newVoice(pairs int) *Voice {
@@ -22,6 +22,20 @@ func newVoice(pairs int) *Voice {
 		v.cross[p] = make([]complex64, voiceBins)
 	}
 	return v
+}
+
+// comb sets dst to weights that are positive at the harmonics of a pitch in Hz, and negative
+// between them. They restore the contrast in power between the two, which whitening removes.
+func comb(dst, power []float32, pitch float32) {
+	spacing := float64(pitch) * spectrum.Window / spectrum.Rate
+	turn, phase := cmplx.Rect(1, 2*math.Pi/spacing), complex(1, 0)
+	half := int(spacing / 2)
+	for k := range dst {
+		around := power[max(k-half, 0) : k+half+1]
+		contrast := power[k] * float32(len(around)) / (vec.Sum(around) + tiny)
+		dst[k] = float32(real(phase)) * contrast
+		phase *= turn
+	}
 }
 
 // At returns the correlation of pair p at a delay in samples, as a z-score.

@@ -83,7 +83,9 @@ func (h *hearing) listen(t float64, block [][]float32) (spoke bool) {
 		}
 		hop := h.analyzer.Analyze(h.pool(), reference)
 		if h.correlator != nil {
-			h.correlator.Add(h.bins, h.power, h.analyzer.Floor(), h.health.Polarity(), hop.Voiced)
+			h.correlator.Add(tdoa.Hop{
+				Bins: h.bins, Power: h.power, Polarity: h.health.Polarity(), Pooled: h.pooled, Floor: h.analyzer.Floor(), Pitch: hop.Pitch,
+			})
 		}
 		if hop.Speech {
 			spoke, h.spoken = true, t-float64(len(h.out.Hops)-1-i)*hopPeriod

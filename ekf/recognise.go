@@ -1,0 +1,99 @@
+package ekf
+
+import (
+	"math"
+	"slices"
+
+	"talkerd/internal/vec"
+)
+
+// Scores are z-scores of a steered response. Echoes give them far longer tails than noise would.
+const (
+	// heardScore is the least at a known talker, returnScore the least at a place
+	// near one, and birthScore the least anywhere: the wider the search, the higher.
+	heardScore, returnScore, birthScore = 4.5, 9.0, 11.0
+	// searchCost is what the best of a few cells gains over one by chance.
+	searchCost = 1.5
+	// matchWorth makes a signature's match comparable: its many peaks are far from independent.
+	// A compact array's has few.
+	matchWorth, compactMatchWorth = 0.4, 0.8
+	// faintShare is the least strength at which a talker counts as heard, relative to their usual score.
+	faintShare = 0.22
+	// A talker claims a frame if they reach this share of its best response.
+	// Unless the array is sharp a neighbour comes closer to it, and matches their signature too.
+	claimShare, bluntClaimShare = 0.8, 0.92
+	// leaning is how far from their track a still talker may be found, in metres.
+	leaning = 0.1
+	// newcomerMemory is the share of unclaimed evidence that outlasts a frame.
+	newcomerMemory = 0.6
+	// promise is the share of the score that a newcomer needs which their trail must show, to be worth a fit.
+	promise = 0.6
+	// newSecondShare is secondShare for a source that is not known yet.
+	newSecondShare = 0.45
+)
+
+// recognise returns the known talker who is the strongest source of the residue, if one is and scores over least.
+func (t *Tracker) recognise(least float64) *talker {
+	var best *talker
+	worth := matchWorth
+	if !t.space.ranging {
+		worth = compactMatchWorth
+	}
+	top := float64(vec.Max(t.scout.response))
+	for _, k := range t.roster.talkers {
+		if slices.Contains(t.heard, k) {
+			continue
+		}
+		steered := float64(t.scout.near(t.scout.response, k.position(), leaning+k.stray(t.now)))
+		k.match = worth * k.signature.Match(t.residue)
+		k.strength = steered - t.chance*searchCost
+		if !k.followed(t.now) {
+			k.strength -= t.chance * searchCost
+		}
+		claims := steered >= bluntClaimShare*top
+		if t.space.sharp {
+			claims, k.strength = max(steered, k.match) >= claimShare*top, max(k.strength, k.match)
+		}
+		if claims && k.strength > max(least, faintShare*k.clarity) {
+			best, least = k, k.strength
+		}
+	}
+	return best
+}
+
+// discover adds the residue to the evidence that no talker has claimed. If that
+// now shows a source, it returns them: a new talker, or a known one who has moved.
+func (t *Tracker) discover() *talker {
+	newcomer := t.roster.newcomer
+	keep := float32(math.Pow(newcomerMemory, (t.now-newcomer.moved)/framePeriod))
+	newcomer.moved = t.now
+	t.scout.extend(newcomer.trail, keep)
+	newcomer.signature.Learn(t.residue, keep)
+
+	least := t.chance * returnScore
+	if len(t.heard) > 0 {
+		least = max(least, newSecondShare*t.heard[0].strength)
+	}
+	site := t.scout.end(newcomer.trail)
+	if math.Sqrt(float64(newcomer.trail[site])) < promise*least {
+		return nil
+	}
+	t.fitAfresh(site, newcomer.signature.Correlation)
+	k := t.roster.nearest(t.fresh.position(), nil)
+	if k == nil {
+		least = max(least, t.chance*birthScore)
+	}
+	if t.fresh.score <= least || slices.Contains(t.heard, k) {
+		return nil
+	}
+	if k == nil {
+		k = t.roster.admit()
+		t.move(k, &t.fresh)
+		k.heard, k.match = t.now, t.fresh.score
+	} else {
+		vec.Add(k.trail, k.trail, newcomer.trail)
+		newcomer.moved = never
+	}
+	k.strength = max(float64(t.scout.response[site])-t.chance*searchCost, t.chance*heardScore)
+	return k
+}
