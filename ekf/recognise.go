@@ -4,13 +4,16 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/spatial/r2"
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"talkerd/internal/vec"
 )
 
 // Scores are z-scores of a steered response. Echoes give them far longer tails than noise would.
 const (
 	// heardScore is the least at a known talker, returnScore the least at a place
-	// near one, and birthScore the least anywhere: the wider the search, the higher.
+	// near one or where someone is seen, and birthScore the least anywhere: the wider the search, the higher.
 	heardScore, returnScore, birthScore = 4.5, 9.0, 11.0
 	// searchCost is what the best of a few cells gains over one by chance.
 	searchCost = 1.5
@@ -63,7 +66,7 @@ func (t *Tracker) recognise(least float64) *talker {
 
 // discover adds the residue to the evidence that no talker has claimed. If that
 // now shows a source, it returns them: a new talker, or a known one who has moved.
-func (t *Tracker) discover() *talker {
+func (t *Tracker) discover(people []r2.Vec) *talker {
 	newcomer := t.roster.newcomer
 	keep := float32(math.Pow(newcomerMemory, (t.now-newcomer.moved)/framePeriod))
 	newcomer.moved = t.now
@@ -80,7 +83,10 @@ func (t *Tracker) discover() *talker {
 	}
 	t.fitAfresh(site, newcomer.signature.Correlation)
 	k := t.roster.nearest(t.fresh.position(), nil)
-	if k == nil {
+	seen := func(person r2.Vec) bool {
+		return t.space.apart(t.fresh.position(), r3.Vec{X: person.X, Y: person.Y}) < samePlace
+	}
+	if k == nil && !slices.ContainsFunc(people, seen) {
 		least = max(least, t.chance*birthScore)
 	}
 	if t.fresh.score <= least || slices.Contains(t.heard, k) {

@@ -17,12 +17,6 @@ const (
 	samePlace = 0.35
 	// To be remembered, a talker must have been heard so often, and have so much independence.
 	leastFrames, leastIndependence = 3, 0.3
-	// wellKnown is the sum of scores from which a source's voicing can be relied on.
-	wellKnown = 150.0
-	// A source is noise up to the first share of the best voicing, and speech from the second.
-	noiseVoicing, speechVoicing = 0.22, 0.47
-	// leastSpeechlike keeps noises in order among themselves, and below noiselike a source is called one.
-	leastSpeechlike, noiselike = 0.03, 0.3
 )
 
 // roster keeps the talkers who are followed or remembered, the latest heard first.
@@ -52,7 +46,7 @@ func (r *roster) blank() *talker {
 	} else {
 		k.signature, k.trail = tdoa.NewSignature(r.pairs), make(trail, r.sites)
 	}
-	*k = talker{signature: k.signature, trail: k.trail, fit: k.fit, heard: never, moved: never, likeness: 1, speechlike: 1}
+	*k = talker{signature: k.signature, trail: k.trail, fit: k.fit, heard: never, moved: never, likeness: 1}
 	return k
 }
 
@@ -72,20 +66,6 @@ func (r *roster) age(now, dt float64) {
 func (r *roster) forget(k *talker) {
 	r.talkers = slices.DeleteFunc(r.talkers, func(other *talker) bool { return other == k })
 	r.spare = append(r.spare, k)
-}
-
-// compareVoices says how like speech each source is. Echoes blur the harmonics of
-// every voice in a room, so the measure is the clearest voice that is well known.
-func (r *roster) compareVoices() {
-	best := usualVoicing
-	for _, k := range r.talkers {
-		if k.scores > wellKnown {
-			best = max(best, k.voicing())
-		}
-	}
-	for _, k := range r.talkers {
-		k.speechlike = min(max((k.voicing()/best-noiseVoicing)/(speechVoicing-noiseVoicing), leastSpeechlike), 1)
-	}
 }
 
 // admit makes the newcomer a talker, and returns them.

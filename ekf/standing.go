@@ -6,9 +6,14 @@ const (
 	// leadShare is the lead, relative to strength, of a source that is surely no other's echo.
 	// leadPrior is the strength that it takes to show that.
 	leadShare, leadPrior = 0.4, 10.0
-	// usualVoicing is the voice of a talker relative to their score, as a new source is
-	// taken to have until their scores add up to voicePrior. A keyboard has a third of it or less.
-	usualVoicing, voicePrior = 0.2, 60.0
+	// A source's voicing is its voice relative to its scores. A talker's is over
+	// speechVoicing, and a keyboard's under zero. A new source starts with voicePrior scores at usualVoicing.
+	speechVoicing, usualVoicing, voicePrior = 0.1, 0.2, 60.0
+	// Once a source's voice has exceeded speechVoicing by conversion, its past is
+	// no guide to it: whoever was typing there has begun to speak.
+	conversion = 18.0
+	// leastSpeechlike keeps noises in order among themselves, and below noiselike a source is called one.
+	leastSpeechlike, noiselike = 0.03, 0.3
 )
 
 // standing is a source's record, which says how much its sound counts as a talker's.
@@ -21,6 +26,8 @@ type standing struct {
 	lead, strengths float64
 	// voice is the slowly fading sum of its score in the harmonics of a voice, and scores that of its whole score.
 	voice, scores float64
+	// surplus is the cumulative sum of voice over speechVoicing (Page 1954).
+	surplus float64
 }
 
 // add takes in a frame: the source's strength, that of chance and of its strongest rival, and the score and voice of its fit.
@@ -30,6 +37,9 @@ func (s *standing) add(strength, chance, rival, score, voice float64) {
 	s.peak = s.activity
 	s.lead, s.strengths = leadMemory*s.lead+max(strength-rival, 0), leadMemory*s.strengths+strength
 	s.voice, s.scores = voiceMemory*s.voice+voice, voiceMemory*s.scores+max(score, 0)
+	if s.surplus = max(s.surplus+voice-speechVoicing*max(score, 0), 0); s.surplus > conversion {
+		s.surplus, s.voice = 0, max(s.voice, speechVoicing*s.scores)
+	}
 }
 
 // absorb adds the record of another source, which has proved to be the same.
@@ -44,7 +54,8 @@ func (s *standing) absorb(other *standing) {
 // independence goes from 0, for a source that is only ever heard under a stronger one, as an echo is, to 1.
 func (s *standing) independence() float64 { return min(s.lead/leadShare/(s.strengths+leadPrior), 1) }
 
-// voicing is how much of the source's sound lies in the harmonics of a voice.
-func (s *standing) voicing() float64 {
-	return (s.voice + usualVoicing*voicePrior) / (s.scores + voicePrior)
+// speechlike goes from about 0, for a source with no voice in its sound, to 1.
+func (s *standing) speechlike() float64 {
+	voicing := (s.voice + usualVoicing*voicePrior) / (s.scores + voicePrior)
+	return min(max(voicing/speechVoicing, leastSpeechlike), 1)
 }

@@ -44,8 +44,6 @@ type talker struct {
 	// likeness is the average score of the signature at a frame's delays, relative to the frame's: 1 or more while they are still.
 	// depth is the number of frames that the signature rests on.
 	likeness, depth float64
-	// speechlike goes from about 0, for a source with far less voice than the room's talkers, to 1.
-	speechlike float64
 
 	// match is this frame's of the signature, strength its whole evidence for the talker, and fit its measurement.
 	match, strength float64
@@ -107,5 +105,5 @@ func (t *talker) study(now float64, frame *tdoa.Correlation) {
 
 // surveyable reports whether it is time to survey by the talker's signature.
 func (t *talker) surveyable() bool {
-	return t.frames%surveyFrames == 0 && t.depth > surveyDepth && t.speechlike == 1
+	return t.frames%surveyFrames == 0 && t.depth > surveyDepth && t.speechlike() == 1
 }

@@ -19,7 +19,7 @@ const (
 	radial = 0.65
 	// A fit that took an echo for the direct path does not know it. On simulated
 	// rooms that adds echoSigma metres at birthScore, falling with the square of the score.
-	echoSigma = 0.18
+	echoSigma = 0.15
 	// lagging is how far behind a walker a track may be, in seconds.
 	lagging = 0.12
 	// sureScore and sureActivity are the clarity and activity with which the chance of a wrong track falls by a factor of e.
@@ -72,7 +72,7 @@ func (t *talker) track(now float64, s *space, chance float64) Track {
 	}
 	sigma := math.Sqrt(unmodelled*unmodelled + radial*(variance(r3.Vec{X: 1})+variance(r3.Vec{Y: 1})))
 	across := unmodelled*unmodelled + variance(r3.Vec{X: -offset.Y / distance, Y: offset.X / distance})
-	worth := t.speechlike * t.independence()
+	worth := t.speechlike() * t.independence()
 	return Track{
 		ID:           t.id,
 		Position:     position,
@@ -83,7 +83,7 @@ func (t *talker) track(now float64, s *space, chance float64) Track {
 		Azimuth:      s.azimuth(position),
 		AzimuthSigma: math.Atan2(math.Sqrt(across), distance) * 180 / math.Pi,
 		Heard:        t.heard == now,
-		Noise:        t.speechlike < noiselike,
+		Noise:        t.speechlike() < noiselike,
 		Activity:     t.activity * worth,
 		Confidence:   (1 - math.Exp((heardScore-clarity)/sureScore)) * (1 - math.Exp(-t.peak*worth/chance/sureActivity)),
 	}

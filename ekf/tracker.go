@@ -13,6 +13,8 @@ import (
 	"cmp"
 	"slices"
 
+	"gonum.org/v1/gonum/spatial/r2"
+
 	"talkerd/array"
 	"talkerd/floor"
 	"talkerd/tdoa"
@@ -23,6 +25,8 @@ const (
 	sources = 3
 	// secondShare is the least strength of a further source, relative to the first. Below it lie the first's echoes.
 	secondShare = 0.35
+	// noiseVoicing is how much a frame without speech, or with a click, counts against the voicing of its source.
+	noiseVoicing = 0.4
 	// bearingChance is the score that chance reaches among directions, relative to that among places.
 	bearingChance = 0.6
 )
@@ -61,15 +65,29 @@ func New(g *array.Geometry, area floor.Polygon) *Tracker {
 	return t
 }
 
-// Update takes in the frame that ends at media time now, in seconds. frame is nil
-// if nobody spoke in it. It returns the sources heard in the last second, the
+// Input is what is known of one frame.
+type Input struct {
+	// T is the media time at which it ends, in seconds.
+	T float64
+	// Frame is its correlation, or nil to let the tracks coast.
+	Frame *tdoa.Frame
+	// Speech says that someone spoke in it. If not, whatever is found in it is noise.
+	Speech bool
+	// Click says that a sound started in it more suddenly than a voice does.
+	Click bool
+	// People are the places on the floor where someone is seen. A track starts there on less sound.
+	People []r2.Vec
+}
+
+// Update takes in a frame. It returns the sources heard in the last second, the
 // most active first; the next call overwrites them.
-func (t *Tracker) Update(now float64, frame *tdoa.Frame) []Track {
+func (t *Tracker) Update(in Input) []Track {
+	now := in.T
 	t.roster.age(now, now-t.now)
 	t.now = now
-	if frame != nil {
-		t.explain(frame.Correlation)
-		t.credit(frame)
+	if in.Frame != nil {
+		t.explain(in)
+		t.credit(in)
 	}
 
 	t.tracks = t.tracks[:0]
@@ -83,29 +101,29 @@ func (t *Tracker) Update(now float64, frame *tdoa.Frame) []Track {
 }
 
 // explain finds the sources of a frame, the strongest first, each in what the last left over.
-func (t *Tracker) explain(frame *tdoa.Correlation) {
-	t.residue.Copy(frame)
+func (t *Tracker) explain(in Input) {
+	t.residue.Copy(in.Frame.Correlation)
 	t.heard = t.heard[:0]
 	least := t.chance * heardScore
 	for range sources {
 		t.scout.steer(t.residue)
 		k := t.recognise(least)
 		if k == nil {
-			k = t.discover()
+			k = t.discover(in.People)
 		}
 		if k == nil {
 			return
 		}
 		t.follow(k)
 		t.heard = append(t.heard, k)
-		least = max(least, secondShare*k.strength*k.speechlike)
+		least = max(least, secondShare*k.strength*k.speechlike())
 		k.signature.Remove(t.residue)
 		k.fit.notch(t.residue)
 	}
 }
 
 // credit updates the standing of the talkers who were heard in a frame, and studies the strongest.
-func (t *Tracker) credit(frame *tdoa.Frame) {
+func (t *Tracker) credit(in Input) {
 	if len(t.heard) == 0 {
 		return
 	}
@@ -113,16 +131,22 @@ func (t *Tracker) credit(frame *tdoa.Frame) {
 		rival := 0.0
 		for _, other := range t.heard {
 			if other != k {
-				rival = max(rival, other.strength*other.speechlike)
+				rival = max(rival, other.strength*other.speechlike())
 			}
 		}
+		voice := -noiseVoicing * k.fit.score
+		if in.Speech {
+			voice = k.fit.voice(in.Frame)
+		}
+		if in.Click && k == t.heard[0] {
+			voice -= noiseVoicing * k.fit.score
+		}
 		k.heard = t.now
-		k.add(k.strength, t.chance*(heardScore-1), rival, k.fit.score, k.fit.voice(frame))
+		k.add(k.strength, t.chance*(heardScore-1), rival, k.fit.score, voice)
 	}
-	t.roster.compareVoices()
 
 	lead := t.heard[0]
-	lead.study(t.now, frame.Correlation)
+	lead.study(t.now, in.Frame.Correlation)
 	if t.surveyor != nil && lead.surveyable() {
 		if spot, ok := t.surveyor.measure(t.now, lead.position(), lead.signature.Correlation, t.fitter); ok {
 			t.survey.learn(spot)

@@ -25,7 +25,7 @@ const (
 	patience = 5
 	// sure is the confidence from which a track is believed to be a source at all.
 	sure = 0.45
-	// plain is the confidence of a talker who is heard so well that speech which is not placed at them is not theirs.
+	// plain is the confidence of a talker who is heard so well that, for as long, speech which cannot be placed is not from the room.
 	plain = 0.9
 )
 
@@ -41,7 +41,9 @@ type Attention struct {
 	dominant ekf.Track
 	// lastWord and lastStranger are the media times of the latest speech from the room and from elsewhere.
 	lastWord, lastStranger float64
-	unplaced               int
+	// lastPlain is that of the latest talker who was heard plainly.
+	lastPlain float64
+	unplaced  int
 }
 
 // Focus is the outcome for one frame.
@@ -71,7 +73,8 @@ func NewAttention(area floor.Polygon, zones Zones, observes array.Observability,
 
 // Reset forgets who was speaking.
 func (a *Attention) Reset() {
-	a.dominant, a.lastWord, a.lastStranger, a.unplaced = ekf.Track{}, math.Inf(-1), math.Inf(-1), 0
+	a.dominant, a.lastWord, a.unplaced = ekf.Track{}, math.Inf(-1), 0
+	a.lastStranger, a.lastPlain = math.Inf(-1), math.Inf(-1)
 }
 
 // Place returns what a track says of where its talker is.
@@ -90,17 +93,27 @@ type scene struct {
 	masked bool
 }
 
-// Attend takes in the frame that ends at media time t: whether it held speech,
-// the media time at which that last sounded, and the tracks, the most active first.
-func (a *Attention) Attend(t float64, speech bool, spoken float64, tracks []ekf.Track) Focus {
-	s := a.sort(t, tracks)
-	fresh := speech && a.ours(t, s)
+// Sound is what was heard in one frame.
+type Sound struct {
+	// Speech says that it held a voice, and Spoken is the media time at which one last sounded.
+	Speech bool
+	Spoken float64
+	// Placeable says that enough microphones work for a voice to be placed.
+	Placeable bool
+	// Tracks are the sources, the most active first.
+	Tracks []ekf.Track
+}
+
+// Attend takes in the frame that ends at media time t.
+func (a *Attention) Attend(t float64, sound Sound) Focus {
+	s := a.sort(t, sound.Tracks)
+	fresh := sound.Speech && (!sound.Placeable || a.ours(t, s))
 	if fresh {
-		a.lastWord = spoken
+		a.lastWord = sound.Spoken
 	}
 	if t-a.lastWord > a.hangover+tick {
 		a.dominant = ekf.Track{}
-		if !speech && t-spoken > strangerMemory {
+		if !sound.Speech && t-sound.Spoken > strangerMemory {
 			a.unplaced = 0
 		}
 		return Focus{}
@@ -108,8 +121,11 @@ func (a *Attention) Attend(t float64, speech bool, spoken float64, tracks []ekf.
 	focus := Focus{Speaking: true, Quiet: t - a.lastWord, Fresh: fresh}
 	if s.first != nil && (s.first.Heard || s.first == s.held) {
 		a.dominant = *s.first
+		if a.dominant.Confidence > plain {
+			a.lastPlain = t
+		}
 	}
-	if a.dominant.ID != 0 {
+	if a.dominant.ID != 0 && (s.first != nil || a.dominant.Confidence > sure) {
 		focus.Track = &a.dominant
 		focus.Crosstalk = s.second != nil && s.second.Confidence > sure && s.second.Activity > crosstalkShare*s.first.Activity
 	}
@@ -122,7 +138,7 @@ func (a *Attention) sort(t float64, tracks []ekf.Track) (s scene) {
 		track := &tracks[i]
 		switch {
 		case !a.wanted(track):
-			if track.Heard && track.Confidence > sure {
+			if track.Heard && !track.Noise && track.Confidence > sure {
 				a.lastStranger = t
 			}
 			continue
@@ -157,8 +173,10 @@ func (a *Attention) ours(t float64, s scene) bool {
 		return false
 	case !a.selective:
 		return true
+	case t-a.lastPlain < strangerMemory:
+		return false
 	case speaking:
-		return a.dominant.Confidence < plain
+		return true
 	default:
 		a.unplaced++
 		return a.unplaced > patience

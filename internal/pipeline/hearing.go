@@ -1,6 +1,10 @@
 package pipeline
 
 import (
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
 	"talkerd/array"
 	"talkerd/ekf"
 	"talkerd/fusion"
@@ -10,8 +14,13 @@ import (
 	"talkerd/tdoa"
 )
 
-// hopPeriod is the time from one hop to the next, in seconds.
-const hopPeriod = float64(spectrum.Hop) / spectrum.Rate
+const (
+	// hopPeriod is the time from one hop to the next, in seconds.
+	hopPeriod = float64(spectrum.Hop) / spectrum.Rate
+	// Once the room has been silent for settled seconds, one frame in every idleFrames
+	// is correlated, so that fans, keyboards and the far end's loudspeaker are known before someone speaks.
+	settled, idleFrames = 0.7, 5
+)
 
 // heard is what the microphones say of one frame.
 type heard struct {
@@ -30,6 +39,7 @@ type hearing struct {
 	analyzer  *speech.Analyzer
 	// correlator and tracker are nil without the cue array.
 	correlator *tdoa.Correlator
+	clicks     tdoa.Clicks
 	tracker    *ekf.Tracker
 	attention  *fusion.Attention
 
@@ -39,6 +49,7 @@ type hearing struct {
 	agreement      []float64
 	// spoken is the media time at which speech last sounded.
 	spoken float64
+	idle   int
 	out    heard
 }
 
@@ -109,23 +120,27 @@ func (h *hearing) pool() []float32 {
 	return h.pooled
 }
 
-// correlate returns the delays of a frame in which someone spoke, or nil.
-func (h *hearing) correlate(spoke bool) *tdoa.Frame {
-	if !spoke || h.correlator == nil {
+// correlate returns the delays of the frame that ends at media time t, or nil if they are not needed.
+func (h *hearing) correlate(t float64, spoke bool) *tdoa.Frame {
+	h.idle = (h.idle + 1) % idleFrames
+	if h.correlator == nil || !spoke && (h.idle != 0 || t < h.spoken+settled) {
 		return nil
 	}
-	correlation := h.correlator.Correlate()
-	correlation.Agreement(h.agreement)
-	h.health.Agree(h.agreement)
-	return correlation
+	frame := h.correlator.Correlate()
+	if spoke {
+		frame.Agreement(h.agreement)
+		h.health.Agree(h.agreement)
+	}
+	return frame
 }
 
-// track follows the talkers to media time t, and attends to the dominant one.
-func (h *hearing) track(t float64, spoke bool, correlation *tdoa.Frame) *heard {
-	var tracks []ekf.Track
+// track follows the talkers to media time t, and attends to the dominant one. people are where the camera sees someone.
+func (h *hearing) track(t float64, spoke bool, frame *tdoa.Frame, people []r2.Vec) *heard {
+	sound := fusion.Sound{Speech: spoke, Spoken: h.spoken}
 	if h.tracker != nil {
-		tracks = h.tracker.Update(t, correlation)
+		sound.Tracks = h.tracker.Update(ekf.Input{T: t, Frame: frame, Speech: spoke, Click: h.clicks.Hear(h.samples), People: people})
+		sound.Placeable = frame != nil && slices.Contains(frame.Active, true)
 	}
-	h.out.Focus = h.attention.Attend(t, spoke, h.spoken, tracks)
+	h.out.Focus = h.attention.Attend(t, sound)
 	return &h.out
 }

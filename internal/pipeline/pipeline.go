@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/spatial/r2"
+
 	"talkerd/array"
 	"talkerd/fusion"
 	"talkerd/picture"
@@ -47,6 +49,7 @@ type Pipeline struct {
 	lap    time.Time
 	blocks int
 	faults []array.Fault
+	people []r2.Vec
 }
 
 // New returns the pipeline of a room, at media time 0.
@@ -70,9 +73,10 @@ func (p *Pipeline) Step(block [][]float32, pic *picture.Picture) Result {
 
 	spoke := p.hearing.listen(t, block)
 	p.finished("speech")
-	correlation := p.hearing.correlate(spoke)
+	correlation := p.hearing.correlate(t, spoke)
 	p.finished("tdoa")
-	sound := p.hearing.track(t, spoke, correlation)
+	p.people = p.seeing.people(p.people[:0])
+	sound := p.hearing.track(t, spoke, correlation, p.people)
 	p.finished("ekf")
 	sight := p.seeing.watch(t, pic, sound)
 	p.finished("cca")
