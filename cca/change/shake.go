@@ -1,6 +1,8 @@
 package change
 
 import (
+	"math"
+
 	"talkerd/internal/vec"
 )
 
@@ -31,6 +33,8 @@ type edge struct {
 
 // shift is a displacement of the whole picture, in cells, against the direction in which it moved.
 type shift struct{ x, y float32 }
+
+func (s shift) length() float32 { return float32(math.Hypot(float64(s.x), float64(s.y))) }
 
 // left returns how far, in cells, the edge has moved beyond s.
 func (e *edge) left(s shift) float32 { return vec.Magnitude(e.gap-s.x*e.across-s.y*e.down) / e.slope }

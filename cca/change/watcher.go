@@ -4,8 +4,6 @@
 package change
 
 import (
-	"math"
-
 	"talkerd/internal/vec"
 	"talkerd/picture"
 )
@@ -31,13 +29,17 @@ const (
 	// frozen the background, whose noise then comes in bursts at key frames.
 	leastNoise = 0.4
 	// tremorMargin times the slight shake of the whole picture is no motion either.
-	tremorMargin = 3
+	tremorMargin = 2
 	// drift is how much of an unremarked change the reference takes up with each
 	// picture. Keeping the rest lets a slow sway add up until it is noticed.
 	drift = 0.1
+	// It takes up swayDrift more for each cell that the picture has shifted, since the errors of allowing for that add up too.
+	swayDrift = 6
 	// A hand or a loose mount sways the picture to and fro, which is allowed for. It is a pan
 	// once the shifts of the last second, each fading by travelKeep, add up to mostTravel cells.
 	travelKeep, mostTravel = 0.9, 3
+	// stillCells of change are noise: a fingertip makes more.
+	stillCells = 2
 	// settleSeconds is how long a fault outlasts its cause, while exposure and the mount come to rest.
 	settleSeconds = 1
 )
@@ -49,6 +51,8 @@ type View struct {
 	Luma *picture.Map
 	// Change is how surely something has just moved at each place, from 0 to 1. It is all zero during a fault.
 	Change *picture.Map
+	// Still says that next to nothing has changed.
+	Still bool
 	// Fault is why motion cannot be trusted now, or empty.
 	Fault string
 	// Displaced says that the camera has just moved, so that what was learned of places in the picture is void.
@@ -95,6 +99,7 @@ func (w *Watcher) Look(p *picture.Picture) *View {
 		copy(w.reference, luma)
 		clear(view.Change.V)
 	}
+	view.Still = vec.Sum(view.Change.V) < stillCells
 	return view
 }
 
@@ -111,7 +116,7 @@ func (w *Watcher) compare() string {
 	noise := w.probe()
 	camera := measureShake(w.edges)
 	w.travel = shift{travelKeep*w.travel.x + camera.shift.x, travelKeep*w.travel.y + camera.shift.y}
-	if camera.moves || math.Hypot(float64(w.travel.x), float64(w.travel.y)) > mostTravel {
+	if camera.moves || w.travel.length() > mostTravel {
 		return CameraMoves
 	}
 	if camera.shift != (shift{}) {
@@ -119,7 +124,7 @@ func (w *Watcher) compare() string {
 		vec.AddScaled(w.reference, w.down, camera.shift.y)
 		vec.Sub(w.gap, luma, w.reference)
 	}
-	w.markChanges(noise, camera.tremor)
+	w.markChanges(noise, camera)
 	return ""
 }
 
@@ -142,16 +147,17 @@ func (w *Watcher) probe() (noise float32) {
 }
 
 // markChanges fills the view's Change and brings the reference up to date. It overwrites the gradient.
-func (w *Watcher) markChanges(noise, tremor float32) {
+func (w *Watcher) markChanges(noise float32, camera shake) {
 	change, scratch := w.view.Change.V, w.across
 	vec.Abs(scratch, w.across)
 	vec.Abs(w.down, w.down)
 	vec.Add(scratch, scratch, w.down)
-	vec.Affine(scratch, scratch, tremorMargin*tremor, noiseMargin*noise)
+	vec.Affine(scratch, scratch, tremorMargin*camera.tremor, noiseMargin*noise)
 	vec.Abs(change, w.gap)
 	vec.Div(change, change, scratch)
 	vec.Affine(change, change, 1, -1)
 	vec.Clamp(change, change, 0, 1)
-	vec.Affine(scratch, change, 1-drift, drift)
+	taken := min(drift+swayDrift*camera.shift.length(), 1)
+	vec.Affine(scratch, change, 1-taken, taken)
 	vec.MulAdd(w.reference, scratch, w.gap)
 }

@@ -12,10 +12,6 @@ const (
 	likenessGain, stillGain = 0.05, 0.002
 	// stillLevels is the mean change of brightness within which a head is as it was.
 	stillLevels = 10
-	// The usual colour of a head is that of the last second, and its flicker, the departure from that, is of the last three.
-	colourGain, flickerGain = 0.1, 0.03
-	// screenFlicker, in levels of chroma, halves a figure's likeness. A head that turns has half of it.
-	screenFlicker = 8
 	// settledAge is how many pictures old a figure must be to be kept through stillness.
 	settledAge = 10
 	// In head widths: half a body's width with its gestures, and how far it reaches above the head's centre.
@@ -41,10 +37,12 @@ type Figure struct {
 	likeness  float32
 	age, pace float32 // in pictures, and cells a picture to the right
 	look      look
-	colour [2]look
-	flicker float32
+	signs signs
 	standing  bool
 }
+
+// Idle reports whether the figure has kept too still of late to be talking.
+func (f *Figure) Idle() bool { return f.signs.idle > idlePictures }
 
 // Face returns the head with a margin, for evidence that is coarser than its box.
 func (f *Figure) Face() picture.Box { return f.Head.Part(-0.3, -0.2, 1.3, 1.1) }
@@ -60,7 +58,7 @@ func (f *Figure) follow(lasting, brief *scene) {
 		found, likeness = h, l
 	}
 	f.age++
-	f.watchColour(lasting)
+	f.signs.watch(brief, f.head, f.age)
 	young := 1 / (f.age + 1)
 	gain := max(young, likenessGain)
 	if likeness < f.likeness && f.age > settledAge && f.look.gap(lasting.brightness(f.head)) < stillLevels {
@@ -78,21 +76,9 @@ func (f *Figure) follow(lasting, brief *scene) {
 	f.look = lasting.brightness(f.head)
 }
 
-// watchColour follows how much the head's colours change. A moving screen shows them ever new.
-func (f *Figure) watchColour(s *scene) {
-	now := s.colour(f.head)
-	if f.age > 1 {
-		f.flicker += max(1/f.age, flickerGain) * ((now[0].gap(f.colour[0])+now[1].gap(f.colour[1]))/2 - f.flicker)
-	}
-	for i := range now {
-		f.colour[i].approach(&now[i], max(1/f.age, colourGain))
-	}
-}
-
 // own returns the likeness, less the doubt that youth and flicker leave.
 func (f *Figure) own() float32 {
-	screen := f.flicker * f.flicker / (screenFlicker * screenFlicker)
-	return f.likeness * (f.age + youthPictures) / (f.age + 2*youthPictures) / (1 + screen*screen)
+	return f.likeness * (f.age + youthPictures) / (f.age + 2*youthPictures) * f.signs.steadiness()
 }
 
 // frame sets Head and Body.

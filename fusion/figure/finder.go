@@ -18,8 +18,9 @@ const (
 	// and then. The brief one outlines a walker, who would smear the other.
 	lastingMemory, lastingHalfFilled = 60, 0.06
 	briefMemory, briefHalfFilled     = 1.15, 0.25
-	// searchEvery is how many pictures pass between searches of the whole picture for newcomers.
-	searchEvery = 5
+	// The brief silhouette is searched for newcomers every briefEvery pictures. The lasting one
+	// is searched every lastingEvery, or every firstEvery during the firstPictures, while it fills.
+	briefEvery, lastingEvery, firstEvery, firstPictures = 6, 12, 2, 20
 	// sizeStep is the ratio between the head widths searched, and gridStep the spacing of the search in head widths.
 	sizeStep, gridStep = 1.3, 0.3
 	// A point of the grid is worth a climb at climbLikeness. A figure starts at startLikeness, and is dropped below keepLikeness.
@@ -37,7 +38,6 @@ const (
 type sighting struct {
 	head     head
 	likeness float32
-	in       *scene
 }
 
 // Finder follows the people in a stream of pictures.
@@ -47,7 +47,7 @@ type Finder struct {
 	sightings      []sighting
 	pictures       int // since the last fault
 	lastID         int
-	sighted float64 // time of the latest usable picture
+	sighted        float64 // time of the latest usable picture
 }
 
 // NewFinder returns a Finder that has seen nobody.
@@ -85,9 +85,13 @@ func (f *Finder) See(view *change.View) []Figure {
 		}
 		figure.follow(f.lasting, f.brief)
 	}
-	if f.pictures%searchEvery == 0 {
+	switch n := f.pictures; {
+	case n%lastingEvery == 0 || n <= int(firstPictures) && n%firstEvery == 0:
 		f.lasting.outline()
-		f.search()
+		f.search(f.lasting)
+	case n%briefEvery == briefEvery/2:
+		f.lasting.outline()
+		f.search(f.brief)
 	}
 	f.prune()
 	for i := range f.figures {
@@ -97,11 +101,10 @@ func (f *Finder) See(view *change.View) []Figure {
 }
 
 // search looks for heads everywhere. Each either corrects a figure or starts one.
-func (f *Finder) search() {
+func (f *Finder) search(s *scene) {
 	f.sightings = f.sightings[:0]
 	for size := float32(narrowest * (1 + sizeStep) / 2); size < widest; size *= sizeStep {
-		f.scan(f.lasting, size)
-		f.scan(f.brief, size)
+		f.scan(s, size)
 	}
 	slices.SortFunc(f.sightings, func(a, b sighting) int { return cmp.Compare(b.likeness, a.likeness) })
 	kept := f.sightings[:0]
@@ -109,8 +112,8 @@ func (f *Finder) search() {
 		if len(kept) == MaxFigures {
 			break
 		}
-		if !slices.ContainsFunc(kept, func(k sighting) bool { return seen.in.same(k.head, seen.head) }) {
-			seen.head, seen.likeness = seen.in.climb(seen.head, followStep, 4)
+		if !slices.ContainsFunc(kept, func(other sighting) bool { return s.same(other.head, seen.head) }) {
+			seen.head, seen.likeness = s.climb(seen.head, followStep, 4)
 			kept = append(kept, seen)
 			f.admit(seen)
 		}
@@ -130,7 +133,7 @@ func (f *Finder) scan(s *scene, size float32) {
 			for i := range stripSteps {
 				h := head{left + float32(i)*step, y, size}
 				if likeness := s.likeness(h); likeness > climbLikeness {
-					f.sightings = append(f.sightings, sighting{h, likeness, s})
+					f.sightings = append(f.sightings, sighting{h, likeness})
 				}
 			}
 		}
@@ -138,14 +141,14 @@ func (f *Finder) scan(s *scene, size float32) {
 }
 
 func (f *Finder) admit(seen sighting) {
-	i := slices.IndexFunc(f.figures, func(figure Figure) bool { return seen.in.same(figure.head, seen.head) })
+	i := slices.IndexFunc(f.figures, func(figure Figure) bool { return f.lasting.same(figure.head, seen.head) })
 	switch {
 	case i >= 0:
 		figure := &f.figures[i]
 		if seen.likeness > max(betterBy*max(f.lasting.likeness(figure.head), f.brief.likeness(figure.head)), figure.likeness) {
 			figure.head = seen.head
 		}
-	case seen.likeness > startLikeness:
+	case seen.likeness > startLikeness && f.brief.stirs(seen.head):
 		f.lastID++
 		f.figures = append(f.figures, Figure{ID: f.lastID, head: seen.head, likeness: seen.likeness})
 	}
@@ -165,8 +168,10 @@ func (f *Finder) prune() {
 	slices.SortStableFunc(f.figures, func(a, b Figure) int { return cmp.Compare(b.Likeness, a.Likeness) })
 	kept := f.figures[:0]
 	for _, figure := range f.figures {
-		repeated := slices.ContainsFunc(kept, func(k Figure) bool { return f.lasting.same(k.head, figure.head) })
-		if (figure.Likeness > keepLikeness || figure.flicker > screenFlicker && figure.likeness > startLikeness) && !repeated && len(kept) < MaxFigures {
+		repeated := slices.ContainsFunc(kept, func(other Figure) bool { return f.lasting.same(other.head, figure.head) })
+		// A screen is kept, marked down, or it would be found afresh as a person.
+		known := figure.Likeness > keepLikeness || figure.signs.flicker > screenFlicker && figure.likeness > startLikeness
+		if known && !figure.signs.gone() && !repeated && len(kept) < MaxFigures {
 			kept = append(kept, figure)
 		}
 	}

@@ -17,7 +17,7 @@ const (
 	// the surroundings, below which the costlier evidence is not weighed.
 	leastFill, leastRelief = 0.2, 0.05
 	// skinWeight is small, since wood is skin-coloured, and backs of heads and infrared pictures are not.
-	skinWeight = 0.3
+	skinWeight = 0.5
 	// roundWeight is large, since only the outline tells a head that is before someone else.
 	roundWeight = 1.3
 	// leastRound is the outline that even a dim head has. The trail that a walker leaves in the silhouette has none.
@@ -27,6 +27,8 @@ const (
 	fullShoulders, leastSupport = 0.45, 0.2
 	// chanceSize, in cells, marks down small heads, which chance makes more often than large ones.
 	chanceSize = 2
+	// Below lowHeads of the picture there are more hands and feet than heads. At its foot a head is worth lowDiscount less.
+	lowHeads, lowDiscount = 0.5, 0.6
 	// edgeSoftness, in grey levels a cell, is the slope that counts as half an edge.
 	edgeSoftness = 4
 )
@@ -66,6 +68,7 @@ func (s *scene) likeness(h head) float32 {
 	shoulders := min(part(-1.2, 0.8, 0, 2.2, unknown), part(0, 0.8, 1.2, 2.2, unknown))
 	support := float32(math.Sqrt(float64(min(leastSupport+w/widest+shoulders/fullShoulders, 1))))
 	significance := (w + 1) / (w + 1 + chanceSize)
+	significance *= 1 - lowDiscount*max(h.y/height-lowHeads, 0)/(1-lowHeads)
 	round := s.roundness(h)
 	return min(round/leastRound, 1) * (relief + roundWeight*round + skinWeight*inside*s.skin(h)) * support * significance
 }
@@ -148,4 +151,3 @@ func (s *scene) onBody(a, b head) bool {
 	below := (a.y - b.y) / (b.size * s.stretch)
 	return below > 0.5 && below < 6 && vec.Magnitude(a.x-b.x) < min(0.8+0.6*below, 1.9)*b.size
 }
-

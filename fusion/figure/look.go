@@ -21,8 +21,9 @@ func lookAt[T uint8 | float32](plane []T, h head, stretch float32) (grid look) {
 
 func (s *scene) brightness(h head) look { return lookAt(s.view.Luma.V, h, s.stretch) }
 
-func (s *scene) colour(h head) [2]look {
-	return [2]look{lookAt(s.view.Image.Cb, h, s.stretch), lookAt(s.view.Image.Cr, h, s.stretch)}
+// appearance returns the looks of the brightness and of both planes of colour.
+func (s *scene) appearance(h head) [3]look {
+	return [3]look{s.brightness(h), lookAt(s.view.Image.Cb, h, s.stretch), lookAt(s.view.Image.Cr, h, s.stretch)}
 }
 
 // gap returns the mean difference between two looks.

@@ -51,7 +51,7 @@ func (f *Framer) onFigure(c *candidate, track *ekf.Track) Shot {
 	switch {
 	case track != nil && c.spot.fit > 1:
 		return f.atSpot(c, c.spot.mouth.Z > standsAbove)
-	case track != nil && c.support[byArray] < refuted:
+	case track != nil && c.support[byArray] < refuted, c.Idle():
 		return Shot{}
 	default:
 		return Shot{Box: c.Body, Head: c.Head, Cues: f.candidates.cuesFor(c)}

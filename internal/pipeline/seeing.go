@@ -18,6 +18,8 @@ import (
 const (
 	// idleSeconds into a silence, motion is no longer measured: there is no sound to match it with.
 	idleSeconds = 3
+	// While the room is also still, pictures are looked at only once more than glanceSeconds have passed.
+	glanceSeconds = 0.45
 	// blindSeconds without a picture, the people last seen can no longer be counted on to be there.
 	blindSeconds = 3
 )
@@ -40,6 +42,7 @@ type seeing struct {
 	correlator *cca.Correlator
 
 	latest *picture.Picture
+	still bool
 	// spoken and sighted are the media times of the latest speech and picture.
 	spoken, sighted float64
 	// talker and blob are kept for the heatmap.
@@ -74,6 +77,7 @@ func (s *seeing) watch(t float64, pic *picture.Picture, sound *heard) *seen {
 	}
 	s.out.Picture = nil
 	switch {
+	case s.still && t > s.spoken+idleSeconds && t < s.sighted+glanceSeconds:
 	case pic != nil && s.watcher != nil:
 		s.look(t, pic, sound)
 	case t > s.sighted+blindSeconds:
@@ -90,6 +94,7 @@ func (s *seeing) look(t float64, pic *picture.Picture, sound *heard) {
 		s.framer.Calibrate(s.calibration.Model(pic.Aspect))
 	}
 	view := s.watcher.Look(pic)
+	s.still = view.Still && view.Fault != change.LightChange && view.Fault != change.CameraMoves
 	if s.out.Fault = view.Fault; view.Fault == "" {
 		s.out.Picture = pic
 	}
