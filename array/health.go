@@ -193,5 +193,13 @@ func (h *Health) conclude() {
 // reversed, and 0 for one to leave out. Later calls of Listen and Agree overwrite it.
 func (h *Health) Polarity() []float32 { return h.polarity }
 
+// Levels returns the level of each microphone's latest block, in dB relative to full scale.
+func (h *Health) Levels() (levels [MaxMicrophones]float32) {
+	for m := range h.vitals {
+		levels[m] = float32(h.vitals[m].level)
+	}
+	return levels
+}
+
 // Faults returns the microphones at fault. Later calls of Listen and Agree overwrite them.
 func (h *Health) Faults() []Fault { return h.faults }

@@ -32,7 +32,7 @@ func (t *Tracker) follow(k *talker) {
 	t.fitter.fit(&k.fit, &k.filter, t.survey, t.residue)
 	t.fitAfresh(site, t.residue)
 
-	good := max(t.chance*fitScore, usualShare*k.clarity)
+	good := max(t.space.chance*fitScore, usualShare*k.clarity)
 	switch {
 	case t.fresh.score > max(good, jumpMargin*k.fit.score):
 		t.jump(k)

@@ -49,9 +49,9 @@ func (t *Tracker) recognise(least float64) *talker {
 		}
 		steered := float64(t.scout.near(t.scout.response, k.position(), leaning+k.stray(t.now)))
 		k.match = worth * k.signature.Match(t.residue)
-		k.strength = steered - t.chance*searchCost
+		k.strength = steered - t.space.chance*searchCost
 		if !k.followed(t.now) {
-			k.strength -= t.chance * searchCost
+			k.strength -= t.space.chance * searchCost
 		}
 		claims := steered >= bluntClaimShare*top
 		if t.space.sharp {
@@ -73,7 +73,7 @@ func (t *Tracker) discover(people []r2.Vec) *talker {
 	t.scout.extend(newcomer.trail, keep)
 	newcomer.signature.Learn(t.residue, keep)
 
-	least := t.chance * returnScore
+	least := t.space.chance * returnScore
 	if len(t.heard) > 0 {
 		least = max(least, newSecondShare*t.heard[0].strength)
 	}
@@ -87,7 +87,7 @@ func (t *Tracker) discover(people []r2.Vec) *talker {
 		return t.space.apart(t.fresh.position(), r3.Vec{X: person.X, Y: person.Y}) < samePlace
 	}
 	if k == nil && !slices.ContainsFunc(people, seen) {
-		least = max(least, t.chance*birthScore)
+		least = max(least, t.space.chance*birthScore)
 	}
 	if t.fresh.score <= least || slices.Contains(t.heard, k) {
 		return nil
@@ -100,6 +100,6 @@ func (t *Tracker) discover(people []r2.Vec) *talker {
 		vec.Add(k.trail, k.trail, newcomer.trail)
 		newcomer.moved = never
 	}
-	k.strength = max(float64(t.scout.response[site])-t.chance*searchCost, t.chance*heardScore)
+	k.strength = max(float64(t.scout.response[site])-t.space.chance*searchCost, t.space.chance*heardScore)
 	return k
 }

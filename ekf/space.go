@@ -31,6 +31,9 @@ const (
 	elbowRoom = 2.0
 )
 
+// compactChance is the score that chance reaches with an array that cannot range, relative to one that can.
+const compactChance = 0.6
+
 // space is where an array looks for mouths, and what it assumes of the
 // coordinates that it cannot measure.
 type space struct {
@@ -42,6 +45,8 @@ type space struct {
 	// assume a height, and the rest, which are level, assume reach as the range.
 	ranging, level bool
 	reach          float64
+	// chance multiplies every threshold on a score.
+	chance float64
 	// A sharp array hears two neighbours at a table as separate peaks.
 	sharp bool
 	// A line keeps its tracks to the side that front points to.
@@ -53,6 +58,9 @@ type space struct {
 
 func newSpace(g *array.Geometry, area floor.Polygon) *space {
 	s := &space{geometry: g, observes: g.Observes(area), ranging: g.Ranging(), sharp: g.Span() > sharpSpan, reach: max(usualRange, 1.5*g.Span())}
+	if s.chance = compactChance; s.ranging {
+		s.chance = 1
+	}
 	s.front, s.line, _ = g.Front(area)
 	s.level = !s.ranging && (!g.Overhead() || s.line)
 

@@ -54,12 +54,12 @@ type Track struct {
 	Confidence float64
 }
 
-// track states what is known of the talker at media time now. chance is the Tracker's.
-func (t *talker) track(now float64, s *space, chance float64) Track {
+// track states what is known of the talker at media time now.
+func (t *talker) track(now float64, s *space) Track {
 	position := t.position()
 	offset := floor.Below(r3.Sub(position, s.geometry.Centroid))
 	distance := max(r2.Norm(offset), headRadius)
-	clarity := max(t.clarity/chance, returnScore)
+	clarity := max(t.clarity/s.chance, returnScore)
 	variance := func(direction r3.Vec) float64 {
 		if !s.ranging {
 			return t.vagueness.variance(direction)
@@ -85,6 +85,6 @@ func (t *talker) track(now float64, s *space, chance float64) Track {
 		Heard:        t.heard == now,
 		Noise:        t.speechlike() < noiselike,
 		Activity:     t.activity * worth,
-		Confidence:   (1 - math.Exp((heardScore-clarity)/sureScore)) * (1 - math.Exp(-t.peak*worth/chance/sureActivity)),
+		Confidence:   (1 - math.Exp((heardScore-clarity)/sureScore)) * (1 - math.Exp(-t.peak*worth/s.chance/sureActivity)),
 	}
 }

@@ -27,8 +27,6 @@ const (
 	secondShare = 0.35
 	// noiseVoicing is how much a frame without speech, or with a click, counts against the voicing of its source.
 	noiseVoicing = 0.4
-	// bearingChance is the score that chance reaches among directions, relative to that among places.
-	bearingChance = 0.6
 )
 
 // Tracker follows the talkers in one room.
@@ -40,8 +38,6 @@ type Tracker struct {
 	roster *roster
 	// surveyor is nil unless the array can measure a range.
 	surveyor *surveyor
-	// chance multiplies every threshold on a score.
-	chance float64
 
 	now float64
 	// heard are the talkers found in this frame, the strongest first, and residue is the frame less them.
@@ -56,11 +52,11 @@ type Tracker struct {
 // the talkers are; it may be nil.
 func New(g *array.Geometry, area floor.Polygon) *Tracker {
 	pairs := tdoa.Pairs(g)
-	t := &Tracker{space: newSpace(g, area), survey: newSurvey(g), fitter: newFitter(g, pairs), chance: bearingChance, residue: tdoa.NewCorrelation(pairs)}
+	t := &Tracker{space: newSpace(g, area), survey: newSurvey(g), fitter: newFitter(g, pairs), residue: tdoa.NewCorrelation(pairs)}
 	t.scout = newScout(pairs, t.survey, t.space)
 	t.roster = newRoster(t.space, pairs, len(t.scout.plan))
 	if t.space.ranging {
-		t.surveyor, t.chance = newSurveyor(g), 1
+		t.surveyor = newSurveyor(g)
 	}
 	return t
 }
@@ -93,7 +89,7 @@ func (t *Tracker) Update(in Input) []Track {
 	t.tracks = t.tracks[:0]
 	for _, k := range t.roster.talkers {
 		if k.followed(now) {
-			t.tracks = append(t.tracks, k.track(now, t.space, t.chance))
+			t.tracks = append(t.tracks, k.track(now, t.space))
 		}
 	}
 	slices.SortStableFunc(t.tracks, func(a, b Track) int { return cmp.Compare(b.Activity, a.Activity) })
@@ -104,7 +100,7 @@ func (t *Tracker) Update(in Input) []Track {
 func (t *Tracker) explain(in Input) {
 	t.residue.Copy(in.Frame.Correlation)
 	t.heard = t.heard[:0]
-	least := t.chance * heardScore
+	least := t.space.chance * heardScore
 	for range sources {
 		t.scout.steer(t.residue)
 		k := t.recognise(least)
@@ -142,7 +138,7 @@ func (t *Tracker) credit(in Input) {
 			voice -= noiseVoicing * k.fit.score
 		}
 		k.heard = t.now
-		k.add(k.strength, t.chance*(heardScore-1), rival, k.fit.score, voice)
+		k.add(k.strength, t.space.chance*(heardScore-1), rival, k.fit.score, voice)
 	}
 
 	lead := t.heard[0]

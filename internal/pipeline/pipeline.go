@@ -34,6 +34,8 @@ type Result struct {
 	State  fusion.State
 	// Faults are the microphones that do not work now.
 	Faults []array.Fault
+	// Levels starts with the level of each of the room's microphones, in dB relative to full scale.
+	Levels [array.MaxMicrophones]float32
 	// VideoFault says why the pictures are not being used, or is empty.
 	VideoFault string
 }
@@ -99,7 +101,7 @@ func (p *Pipeline) Step(block [][]float32, pic *picture.Picture) Result {
 	if faults := p.hearing.health.Faults(); !slices.Equal(faults, p.faults) {
 		p.faults = slices.Clone(faults)
 	}
-	return Result{Frame: frame, Events: events, State: p.decider.State(), Faults: p.faults, VideoFault: sight.Fault}
+	return Result{Frame: frame, Events: events, State: p.decider.State(), Faults: p.faults, Levels: p.hearing.health.Levels(), VideoFault: sight.Fault}
 }
 
 // Interrupt ends the open turn, because the sound is lost or has ended. Later steps go on from the same media time.
