@@ -34,6 +34,7 @@ const (
 	Whine                    // a motor's tone, rich in harmonics, which wavers a little
 	Beeps                    // runs of electronic notes, pitched like a voice or higher
 	Squeaks                  // a chair or a hinge: a rough tone that slides
+	Rustle                   // clothes, breath or a dragged chair: rushing noise that swells and fades
 )
 
 // A rhythm describes a noise made of strokes: runs of them, with rests between.
@@ -50,6 +51,7 @@ var rhythms = map[NoiseKind]rhythm{
 	Knocks:  {most: 4, gap: [2]float64{0.16, 0.3}, rest: [2]float64{2, 7}, ring: 0.016, pitch: [2]float64{170, 420}, rattle: 0.25},
 	Door:    {most: 2, gap: [2]float64{0.08, 0.5}, rest: [2]float64{6, 14}, ring: 0.06, pitch: [2]float64{60, 130}, rattle: 0.4},
 	Beeps:   {most: 4, gap: [2]float64{0.3, 0.6}, rest: [2]float64{1.5, 5}, ring: 0.22, pitch: [2]float64{250, 1500}},
+	Rustle:  {most: 2, gap: [2]float64{0.8, 1.2}, rest: [2]float64{1, 3}, ring: 0.6},
 	Squeaks: {most: 2, gap: [2]float64{0.4, 0.9}, rest: [2]float64{2, 6}, ring: 0.3, pitch: [2]float64{600, 1800}, rattle: 0.3},
 }
 
@@ -60,7 +62,7 @@ type noisemaker struct {
 	rng    *rand.Rand
 	rhythm rhythm
 
-	drift, rumble, rush float64 // the fan's low-pass filters
+	drift, rumble, rush float64 // the low-pass filters of rushing air
 	pitch               float64 // of the fan's blades, or of the latest stroke
 	struck, due         float64 // the times of the latest stroke and the next
 	force               float64 // of the latest stroke
@@ -95,11 +97,10 @@ func (m *noisemaker) sample(t float64) float64 {
 	case Hum:
 		return harmonics(50*t, 1, 0.4, 0.7, 0.2, 0.45, 0.1, 0.25)
 	case Fan:
-		white := m.rng.NormFloat64()
-		m.drift += 0.04 * (white - m.drift)
-		m.rumble += 0.1 * (white - m.drift - m.rumble)
-		m.rush += 0.4 * (white - m.drift - m.rush)
-		return 2.8*m.rumble + 1.1*m.rush + harmonics(m.pitch*t, 0.3, 0.15, 0.1)
+		return m.air() + harmonics(m.pitch*t, 0.3, 0.15, 0.1)
+	case Rustle:
+		swell := m.age(t) / (m.force*m.rhythm.ring + 0.01)
+		return m.force * m.air() * math.Sin(math.Pi*min(swell, 1))
 	case Whine:
 		return harmonics(2*m.pitch*(t+0.001*math.Sin(3*t)), 0.8, 0.7, 0.5, 0.5, 0.4, 0.3, 0.3, 0.2)
 	case Beeps, Squeaks:
@@ -107,6 +108,15 @@ func (m *noisemaker) sample(t float64) float64 {
 	default:
 		return m.stroke(m.age(t))
 	}
+}
+
+// air returns the next sample of a low, rushing noise.
+func (m *noisemaker) air() float64 {
+	white := m.rng.NormFloat64()
+	m.drift += 0.04 * (white - m.drift)
+	m.rumble += 0.1 * (white - m.drift - m.rumble)
+	m.rush += 0.4 * (white - m.drift - m.rush)
+	return 2.8*m.rumble + 1.1*m.rush
 }
 
 // harmonics returns a tone with the given amplitudes, after a number of cycles.
