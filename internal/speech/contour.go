@@ -1,48 +1,59 @@
 package speech
 
 const (
-	chainWeight    = 0.53
-	chainFull      = 2.7
-	bodyLow        = 0.19
-	bodySpan       = 0.25
-	chainMemory    = 0.83
-	widestStep     = 0.22
-	salienceCost   = 1.8
-	salienceCap    = 3.3
-	evidenceMemory = 0.79
-	glideMemory    = 0.94
-	clearSalience  = 1.6
-	clearSpan      = 1.5
-	steepestStep   = 0.012
-	jitter         = 0.00083
-	ringingWeight  = 0.22
-	ringingFall    = 0.9
-	strikeRise     = 7.9
+	// A pitch moves by at most this share a hop, and stays one contour.
+	widestStep = 0.13
+
+	// A candidate's voicing is its salience, plus chainWeight for each neper of
+	// its chain up to chainFull, less a cost. The cost rises with pitch, since
+	// few harmonics fit a comb more easily, and beeps and knocks are high.
+	chainWeight = 0.32
+	chainFull   = 2.5
+	voicingCost = 0.72
+	costPerHz   = 0.0038
+	// evidenceMemory is the share of the evidence that lasts a hop: short, as a vowel in quick talk is.
+	evidenceMemory = 0.53
+	// A hop that falls under this share of the last one's level is only ringing.
+	// What is struck can be as harmonic as a voice, but it never holds its level.
+	ringingFall = 0.88
+	// A hop that rises by strikeRise is a strike. While that passes through the window, for
+	// strikeHops, its partials sharpen, which looks like a glide.
+	strikeRise = 6
+	strikeHops = 3
+
+	// Steps of pitch, as shares a hop, count from jitter, by which noise moves
+	// a steady tone, up to steepestStep, beyond which they are likelier slips.
+	jitter       = 0.002
+	steepestStep = 0.03
 )
 
 // contour is a pitch followed from hop to hop.
 type contour struct {
-	candidate
-	// evidence sums the recent salience beyond that of noise.
+	hz float32
+	// evidence sums the recent voicing.
 	evidence float32
-	// step is the latest relative change of pitch, and glide sums the recent steps that kept their direction.
+	// step is the latest relative change of pitch, and glide how much of it carried on the one before.
 	step, glide float32
 }
 
 // contours are the pitches being followed.
 type contours struct {
-	live  [candidates]contour
-	level float32
+	live        [candidates]contour
+	lastLevel   float32
+	sinceStrike float32 // hops
 }
 
-// follow extends the contours by a hop, and returns the one with most evidence.
+// follow extends the contours by a hop, and returns the one with most evidence, or the zero contour.
 func (cs *contours) follow(f *features) (best contour) {
-	weight := ramp(f.body, bodyLow, bodySpan)
-	if f.level[0] < ringingFall*cs.level || f.level[0] > strikeRise*cs.level {
-		weight *= ringingWeight
+	weight := f.body
+	if f.level[0] < ringingFall*cs.lastLevel {
+		weight = 0
 	}
+	if cs.sinceStrike++; f.level[0] > strikeRise*cs.lastLevel {
+		cs.sinceStrike = 0
+	}
+	cs.lastLevel = f.level[0]
 	old := cs.live
-	cs.level = f.level[0]
 	for i, c := range f.pitches {
 		var from contour
 		for _, o := range old {
@@ -57,16 +68,18 @@ func (cs *contours) follow(f *features) (best contour) {
 	return best
 }
 
-// extend returns the contour one hop later. The zero contour starts a new one.
+// struck reports whether a strike is passing through the window.
+func (cs *contours) struck() bool { return cs.sinceStrike < strikeHops }
+
+// extend returns the contour after a hop that counts by weight, from 0 to 1. The zero contour starts a new one.
 func (c contour) extend(to candidate, weight float32) contour {
-	gain := min(to.salience+chainWeight*(min(to.chain, chainFull)-chainFull/2), salienceCap) - salienceCost
-	next := contour{candidate: to, evidence: evidenceMemory*c.evidence + min(gain, weight*gain), glide: glideMemory * c.glide}
-	next.chain = chainMemory*c.chain + (1-chainMemory)*weight*min(to.chain, 3)
+	voicing := to.salience + chainWeight*min(to.chain, chainFull) - voicingCost - costPerHz*to.hz
+	next := contour{hz: to.hz, evidence: evidenceMemory*c.evidence + weight*voicing}
 	if c.hz > 0 {
-		next.step = (to.hz/c.hz - 1) * ramp(min(c.salience, to.salience), clearSalience, clearSpan)
+		next.step = to.hz/c.hz - 1
 	}
 	if next.step*c.step > 0 {
-		next.glide += weight * max(min(abs(next.step), abs(c.step), steepestStep)-jitter, 0)
+		next.glide = weight * max(min(abs(next.step), abs(c.step), steepestStep)-jitter, 0)
 	}
 	return next
 }

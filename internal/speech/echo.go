@@ -19,25 +19,35 @@ const (
 	playingSNR, ringSeconds = 6, 1.5
 	// firstWeight starts the model too loud: it then learns fastest, and errs towards silence.
 	firstWeight = 1
-	// No path or bin falls under this share of the strongest, so that it can come back when the room changes.
-	leastPathShare, leastColour, mostColour = 1e-3, 1e-2, 1e2
-	leastWeight, mostWeight                 = 1e-7, 1e5
+	// No path falls under this share of the strongest, so that it can come back when the delay changes.
+	leastPathShare = 1e-3
+	// The bounds allow the echo to be 50 dB louder or quieter than the reference, and any bin 20 dB more.
+	leastWeight, mostWeight = 1e-7, 1e5
+	leastColour, mostColour = 1e-2, 1e2
 
-	surpriseCap    = 1.9
-	pathRate       = 0.062
-	colourRate     = 0.02
+	// A bin counts as at most surpriseCap times its prediction. The model then
+	// follows the median, which a local talker's sparse harmonics hardly move.
+	surpriseCap = 1.9
+	// These are the steps a hop. Each path is seen in hundreds of bins, and a colour in one.
+	pathRate   = 0.06
+	colourRate = 0.02
+	// doubleTalkRate slows learning while a local talker speaks. It does not stop, for the talker may be an unlearned echo.
 	doubleTalkRate = 0.3
-	fewBins        = 10
-	echoMargin     = 3
-	doubtMargin    = 20
-	doubtRate      = 6
-	doubtSeconds   = 0.8
+	// A path that reaches fewer than about fewBins bins over the noise learns more slowly.
+	fewBins = 10
+	// echoMargin is how many times the echo may exceed its prediction.
+	echoMargin = 2
+	// At first the margin is wider by doubtMargin, and learning faster by
+	// doubtRate. That wears off with a time constant of doubtSeconds of playing.
+	doubtMargin  = 20
+	doubtRate    = 6
+	doubtSeconds = 0.8
 )
 
 // echoModel predicts the power that the loudspeakers put into each bin, as a
 // colour a bin times a weighted sum of the reference's past spectra. Both are
-// learned by multiplicative steps down the Itakura-Saito divergence (Févotte,
-// Bertin and Durrieu 2009). It works on powers, so it needs no common clock
+// learned by multiplicative steps down the Itakura-Saito divergence.
+// It works on powers, so it needs no common clock
 // and is not upset when people move.
 type echoModel struct {
 	past   [paths]*bins // newest first
@@ -49,6 +59,7 @@ type echoModel struct {
 	doubt        float32
 	sincePlaying float32
 
+	// In learn, reach is colour over floor, and surprise that times the relative error.
 	reach, surprise bins
 }
 

@@ -12,10 +12,10 @@ const (
 	fillHops = spectrum.Window / spectrum.Hop
 	// Most of a voice's power lies in these bins, 150 Hz to 4 kHz.
 	voiceLow, voiceHigh = 10, 256
-	// Pitch is sought only while the lowest band stands this far over the floor.
-	audible   = 1.15
-	standsOut = 2.0
-	bodyHigh  = 52
+	// A vowel has most of that under bodyHigh, 800 Hz; clicks and squeaks have not.
+	bodyHigh = 52
+	// Pitch is sought only while the lowest band is this many times the floor.
+	audible = 1.3
 )
 
 // bandEdges part the bins into the bands of the first formant, of the higher
@@ -26,10 +26,10 @@ const bands = 3
 
 // features is what a hop's spectrum says of a voice.
 type features struct {
-	level   [bands]float32 // mean ratio to the floor
-	power   float32        // in excess of the floor
-	body    float32        // the share of that power in the lowest band
-	pitches [candidates]candidate
+	level    [bands]float32 // mean ratio to the floor
+	excessDB float32        // power in excess of the floor
+	body     float32        // share of that power under bodyHigh
+	pitches  [candidates]candidate
 }
 
 // listener finds speech in one signal: the microphones', or the reference.
@@ -38,8 +38,8 @@ type listener struct {
 	pitch    *pitchFinder
 	detector *detector
 
-	floor, slack, ratio bins
-	soundHops           int // since digital silence, up to a full window
+	floor, scratch, ratio bins
+	soundHops             int // since digital silence, up to a full window
 }
 
 func newListener() *listener {
@@ -58,7 +58,7 @@ func (l *listener) listen(power []float32, echo *echoModel) Hop {
 		l.noise.update(power, echo != nil || l.detector.speaking())
 	}
 	if l.soundHops == 0 || l.noise.hops == 0 {
-		return l.detector.decide(&features{})
+		return l.detector.decide(&features{excessDB: silentDB})
 	}
 	l.floor = l.noise.floor
 	if echo == nil {
@@ -68,7 +68,7 @@ func (l *listener) listen(power []float32, echo *echoModel) Hop {
 	}
 	f := l.measure()
 	hop := l.detector.decide(&f)
-	hop.SNR = 10 * float32(math.Log10(float64(max(mean(l.ratio[voiceLow:voiceHigh]), 1))))
+	hop.SNR = decibels(max(mean(l.ratio[voiceLow:voiceHigh]), 1))
 	return hop
 }
 
@@ -76,24 +76,25 @@ func (l *listener) listen(power []float32, echo *echoModel) Hop {
 // the echo is most of that floor, since it is known only within a margin.
 func (l *listener) discount(power []float32, echo *echoModel) {
 	vec.Add(l.floor[:], l.floor[:], echo.power[:])
-	l.slack = l.floor
-	vec.AddScaled(l.slack[:], echo.power[:], echo.margin())
+	l.scratch = l.floor
+	vec.AddScaled(l.scratch[:], echo.power[:], echo.margin())
 	vec.Sub(l.ratio[:], power, l.floor[:])
-	vec.Div(l.ratio[:], l.ratio[:], l.slack[:])
+	vec.Div(l.ratio[:], l.ratio[:], l.scratch[:])
 	vec.Affine(l.ratio[:], l.ratio[:], 1, 1)
 	echo.learn(power, l.floor[:], l.detector.speaking())
 }
 
+// measure sums up the ratio of the present hop.
 func (l *listener) measure() features {
-	excess := l.slack[:voiceHigh]
-	vec.Affine(excess, l.ratio[:], 1, -standsOut)
+	excess := l.scratch[:voiceHigh]
+	vec.Affine(excess, l.ratio[:], 1, -1)
 	vec.Clamp(excess, excess, 0, mostPower)
 	vec.Mul(excess, excess, l.floor[:])
-	f := features{power: vec.Sum(excess[voiceLow:])}
+	total := vec.Sum(excess[voiceLow:]) + leastPower
+	f := features{excessDB: decibels(total), body: vec.Sum(excess[voiceLow:bodyHigh]) / total}
 	for b := range f.level {
 		f.level[b] = mean(l.ratio[bandEdges[b]:bandEdges[b+1]])
 	}
-	f.body = vec.Sum(excess[voiceLow:bodyHigh]) / (f.power + leastPower)
 	if f.level[0] > audible {
 		f.pitches = l.pitch.find(l.ratio[:])
 	}
@@ -101,3 +102,5 @@ func (l *listener) measure() features {
 }
 
 func mean(x []float32) float32 { return vec.Sum(x) / float32(len(x)) }
+
+func decibels(power float32) float32 { return 10 * float32(math.Log10(float64(power))) }

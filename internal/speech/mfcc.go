@@ -14,7 +14,10 @@ const (
 	melFilters = 40
 	// The filters reach from under the lowest voices' first harmonic to where
 	// resamplers and codecs begin to cut: both ends help to tell voices apart.
-	melLowHz, melHighHz = 80, 7600
+	melLowHz, melHighHz = 60, 7600
+	// kneeHz is where the scale turns from linear to logarithmic. It lies under the
+	// usual 700 Hz, since more filters under 1 kHz tell voices apart better.
+	kneeHz = 300.0
 )
 
 // cepstrum computes mel-frequency cepstral coefficients (Davis and Mermelstein
@@ -45,7 +48,6 @@ func newCepstrum() *cepstrum {
 
 // melEdgeHz is the i-th of the melFilters+2 corners, evenly spaced in mel.
 func melEdgeHz(i int) float64 {
-	const kneeHz = 700.0
 	ratio := (kneeHz + melHighHz) / (kneeHz + melLowHz)
 	return (kneeHz+melLowHz)*math.Pow(ratio, float64(i)/(melFilters+1)) - kneeHz
 }

@@ -16,6 +16,10 @@ const (
 	noiseSmoothing = 0.35
 	// noiseRate is the share of a new hop in the floor: 0.7 s of memory.
 	noiseRate = 0.03
+	// The input may start in a word. So the floor starts at startShare of the
+	// first hop, and takes startHops to reach its full rate.
+	startShare = 0.02
+	startHops  = 25
 	// A strip is averaged into the floor while it is within this factor of it.
 	// The gate narrows during speech, which would otherwise creep in.
 	quietGate  = 1.7
@@ -63,7 +67,7 @@ func (n *noiseTracker) update(power []float32, speech bool) {
 	}
 	newStretch := n.hops%stretchHops == 0
 	n.hops++
-	rate := max(noiseRate, 1/float32(n.hops+4))
+	rate := noiseRate * min(float32(n.hops)/startHops, 1)
 
 	blend(n.smoothed[:], power, noiseSmoothing)
 	vec.Div(n.ratio[:], n.smoothed[:], n.floor[:])
@@ -92,7 +96,7 @@ func (n *noiseTracker) start(power []float32) {
 	copy(n.smoothed[:], power)
 	for s := range strips {
 		from, to := s*stripBins, (s+1)*stripBins
-		fill(n.floor[from:to], vec.Sum(power[from:to])/stripBins+leastPower)
+		fill(n.floor[from:to], vec.Sum(power[from:to])*startShare/stripBins+leastPower)
 		fill(n.minima[s][:], mostPower)
 	}
 }

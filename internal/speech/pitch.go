@@ -25,25 +25,29 @@ const (
 )
 
 const (
-	combHalfBin     = 90
-	combRiseBin     = 7.8
-	compressionKnee = 1.5
-	rippleNoise     = 6
-	rippleCap       = 2
-	envelopeLow     = 0.5
-	envelopeSpan    = 0.3
-	octaveShare     = 0.8
-	chainHarmonics  = 8.0
-	chainCap        = 2.0
-	chainNoise      = 0.15
-	lagTilt         = 0.001
+	// The spectrum is taken as log(1 + ratio/compressionKnee), which flattens what lies under the floor.
+	compressionKnee = 1.2
+	// Ripple counts as the envelope rises from envelopeLow, about that of the floor alone, by envelopeSpan.
+	envelopeLow  = 0.5
+	envelopeSpan = 0.3
+	// A bin's weight is a half at combHalfBin, 1.4 kHz. Above, a glide smears the harmonics within one window.
+	combHalfBin = 90
+	// rippleNoise is added to the ripple's energy, so that faint ripple is not made salient by the scaling.
+	rippleNoise = 6
+	// A comb is a subharmonic if that of twice or thrice its pitch has this share of its fit.
+	octaveShare = 0.8
+	// lagTilt is the share of salience lost a lag: there are more low combs for noise to fit.
+	lagTilt = 0.001
+	// A chain runs over the first chainHarmonics, and noise alone makes each link chainNoise nepers high.
+	chainHarmonics = 8
+	chainNoise     = 0.15
 )
 
-// candidate is a possible pitch. Its salience is about 1 for noise, and 4 or more for a clear vowel.
+// candidate is a possible pitch, or zero. Its salience is about 2 for noise, and 4 or more for a clear vowel.
 type candidate struct{ hz, salience, chain float32 }
 
 // pitchFinder measures how well harmonic combs fit the spectrum. It is a
-// cepstrum (Noll 1967) of the level over the floor, so steady tones and the
+// cepstrum of the level over the floor, so steady tones and the
 // colour of the noise do not enter it.
 type pitchFinder struct {
 	fft    vec.FFT
@@ -58,7 +62,7 @@ func newPitchFinder() *pitchFinder {
 	p := &pitchFinder{fft: vec.NewFFT(lagPoints)}
 	for k := range p.weight {
 		x := float32(k) / combHalfBin
-		p.weight[k] = min(float32(k)/combRiseBin, 1) / (1 + x*x)
+		p.weight[k] = 1 / (1 + x*x)
 	}
 	return p
 }
@@ -67,17 +71,13 @@ func newPitchFinder() *pitchFinder {
 func (p *pitchFinder) find(ratio []float32) (best [candidates]candidate) {
 	scale := lagPoints / 2 / p.flatten(ratio)
 	p.fft.Inverse(p.lags[:], p.ripple[:])
-	var highest float32
-	for lag := 2; lag <= longLag; lag++ {
+	for lag := shortLag; lag <= longLag; lag++ {
 		before, peak, after := p.lags[lag-1], p.lags[lag], p.lags[lag+1]
-		if peak <= octaveShare*highest || peak <= before || peak < after {
+		if peak <= 0 || peak <= before || peak < after || max(p.lags[lag/2], p.lags[lag/2+1], p.lags[(lag+1)/3]) > octaveShare*peak {
 			continue
 		}
 		offset := (after - before) / (2 * (2*peak - before - after))
 		peak += offset * (after - before) / 4
-		if highest = max(highest, peak); lag < shortLag {
-			continue
-		}
 		c := candidate{hz: lagRate / (float32(lag) + offset), salience: peak * scale * (1 - lagTilt*float32(lag))}
 		for i := range best {
 			if c.salience > best[i].salience {
@@ -107,7 +107,7 @@ func (p *pitchFinder) chain(hz float32) (sum float32) {
 	below := at(0.5)
 	for h := float32(1); h <= chainHarmonics && (h+0.5)*spacing < combHigh; h++ {
 		above := at(h + 0.5)
-		height := min(at(h)-(below+above)/2, chainCap)
+		height := at(h) - (below+above)/2
 		sum += max(min(height, last)-chainNoise, 0)
 		below, last = above, height
 	}
@@ -126,12 +126,9 @@ func (p *pitchFinder) flatten(ratio []float32) float32 {
 	for k := combLow; k < combHigh; k++ {
 		low, high := max(k-envelopeReach, combLow-2), k+envelopeReach+1
 		envelope := (p.sums[high] - p.sums[low]) / float32(high-low)
-		r := min(level[k]-envelope, rippleCap) * p.weight[k] * ramp(envelope, envelopeLow, envelopeSpan)
+		r := (level[k] - envelope) * p.weight[k] * min(max((envelope-envelopeLow)/envelopeSpan, 0), 1)
 		p.ripple[k] = complex(r, 0)
 		energy += r * r
 	}
 	return float32(math.Sqrt(float64(energy)))
 }
-
-// ramp rises from 0 to 1 as x goes from low to low+span.
-func ramp(x, low, span float32) float32 { return min(max((x-low)/span, 0), 1) }
