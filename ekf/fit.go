@@ -208,8 +208,7 @@ func (f *fitter) surest() (best match, ok bool) {
 		}
 		delay, variance := f.expect(f.pairs[p])
 		chance := math.Sqrt(variance) / (math.Sqrt(variance) + 4) * 4
-		for k := len(peaks) - 1; k >= 0; k-- {
-			peak := peaks[k]
+		for k, peak := range slices.Backward(peaks) {
 			miss := peak.Delay - delay
 			surprise := miss * miss / (variance + noise(peak.Height))
 			if surprise > gate*gate {

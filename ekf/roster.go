@@ -56,8 +56,8 @@ func (r *roster) age(now, dt float64) {
 		k.age(now, dt)
 	}
 	slices.SortStableFunc(r.talkers, func(a, b *talker) int { return cmp.Compare(b.heard, a.heard) })
-	for i := len(r.talkers) - 1; i >= 0; i-- {
-		if k := r.talkers[i]; i >= maxTalkers || !k.followed(now) && (k.frames < leastFrames || k.independence() < leastIndependence) {
+	for i, k := range slices.Backward(r.talkers) {
+		if i >= maxTalkers || !k.followed(now) && (k.frames < leastFrames || k.independence() < leastIndependence) {
 			r.forget(k)
 		}
 	}

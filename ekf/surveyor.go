@@ -40,9 +40,9 @@ func (s *surveyor) measure(now float64, position r3.Vec, signature *tdoa.Correla
 	fitter.fit(&s.fit, &prior, s.stated, signature)
 	support, possible := make([]int, len(s.fit.lengths)), make([]int, len(s.fit.lengths))
 	for p, pair := range fitter.pairs {
-		clear := signature.At(p, s.fit.delay(pair)) >= clearPeak
+		trusted := signature.At(p, s.fit.delay(pair)) >= clearPeak
 		for _, m := range []int{pair.A, pair.B} {
-			if clear {
+			if trusted {
 				support[m]++
 			}
 			if signature.Active[p] {

@@ -3,8 +3,9 @@ package fusion
 import "strconv"
 
 const (
-	// crosstalkDwell is how long, in seconds, two must talk at once, or have stopped, before the state says so.
-	crosstalkDwell = 0.5
+	// Two must talk at once for crosstalkDwell seconds before the state says so. It takes
+	// crosstalkFade to wear off, since even then one of them is often the only one heard.
+	crosstalkDwell, crosstalkFade = 0.5, 1.5
 	// farEndDwell is how long, in seconds, the loudspeakers must talk before the state says so.
 	farEndDwell = 0.2
 	// settling is the start of a turn, in seconds, during which a change of
@@ -54,27 +55,27 @@ func (r *run) hold(value string, t float64) float64 {
 	return t - r.since + tick
 }
 
-// latch is a flag that follows its input only once that has held for a while.
+// latch is a flag that turns on when its input has charged it, and off when it has run down.
 type latch struct {
-	on      bool
-	against run
+	on     bool
+	charge float64
 }
 
-func (l *latch) follow(on bool, t, dwell float64) {
-	if on == l.on || l.against.hold("", t) >= dwell {
-		*l = latch{on: on}
+// follow takes in a frame. Charging fully takes rise seconds, and running down takes fall.
+func (l *latch) follow(on bool, rise, fall float64) {
+	if on {
+		l.charge = min(l.charge+FramePeriod/rise+tick, 1)
+	} else {
+		l.charge = max(l.charge-FramePeriod/fall-tick, 0)
 	}
+	l.on = l.charge == 1 || l.on && l.charge > 0
 }
 
 // step appends the events that a frame causes.
 func (ts *turns) step(events []Event, frame Frame, evidence Evidence) []Event {
 	t := frame.T
-	ts.crosstalk.follow(frame.Speaking && evidence.Crosstalk, t, crosstalkDwell)
-	if ts.farEnd.on {
-		ts.farEnd.follow(evidence.FarEnd, t, ts.settings.End)
-	} else {
-		ts.farEnd.follow(evidence.FarEnd, t, farEndDwell)
-	}
+	ts.crosstalk.follow(frame.Speaking && evidence.Crosstalk, crosstalkDwell, crosstalkFade)
+	ts.farEnd.follow(evidence.FarEnd, farEndDwell, ts.settings.End)
 	if !frame.Speaking {
 		ts.speech, ts.rival, ts.zone = run{}, run{}, run{}
 		if ts.open && t-ts.silentSince+tick >= ts.settings.End {

@@ -1,0 +1,66 @@
+package fusion
+
+import (
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/spatial/r2"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"talkerd/array"
+	"talkerd/ekf"
+	"talkerd/floor"
+)
+
+func TestAnIgnoreZoneWinsAndThenTheFirstListed(t *testing.T) {
+	zones := append(Zones{{Name: "north", Azimuth: [2]float64{330, 30}}}, halves...)
+	zones = append(zones, Zone{Name: "screen", Area: floor.Polygon{{X: 5}, {X: 6}, {X: 6, Y: 1}}, Ignore: true})
+	at := func(x, y, azimuth float64) Place { return Place{r2.Vec{X: x, Y: y}, true, Measured(azimuth)} }
+	for place, want := range map[Place]string{at(1, 1, 10): "north", at(1, 1, 340): "north", at(1, 1, 40): "left", at(7, 1, 180): "", {}: ""} {
+		if got := zones.At(place); got != want || zones.Ignores(place, 0) {
+			t.Errorf("%+v is in %q, not %q", place, got, want)
+		}
+	}
+	if !zones.Ignores(at(5.9, 0.1, 0), 0) || zones.Ignores(at(6.2, 0.1, 0), 0.1) || !zones.Ignores(at(6.2, 0.1, 0), 0.25) {
+		t.Error("the screen should be ignored, and as far round it as the margin")
+	}
+}
+
+func TestWhoseSpeechIsReported(t *testing.T) {
+	heard := func(id int, x, activity float64) ekf.Track {
+		return ekf.Track{ID: id, Position: r3.Vec{X: x, Y: 2}, Located: true, Sigma: 0.05, Heard: true, Activity: activity, Confidence: 0.8}
+	}
+	inside, outside, keyboard := heard(1, 1, 30), heard(9, 8, 50), heard(3, 2, 1)
+	keyboard.Noise = true
+	type frames = [][]ekf.Track
+	repeat := func(count int, tracks ...ekf.Track) frames { return slices.Repeat(frames{tracks}, count) }
+	for name, test := range map[string]struct {
+		frames              frames
+		speaking, crosstalk bool
+		id                  int
+	}{
+		"a talker in the area":                {repeat(1, inside), true, false, 1},
+		"a talker outside it":                 {repeat(9, outside), false, false, 0},
+		"a talker under a louder one outside": {repeat(9, outside, inside), true, false, 1},
+		"unplaced speech after a stranger":    {append(repeat(1, outside), repeat(20)...), false, false, 0},
+		"unplaced speech, at first":           {repeat(3), false, false, 0},
+		"unplaced speech that goes on":        {repeat(9), true, false, 0},
+		"a rival who is a little louder":      {append(repeat(1, inside), repeat(3, heard(2, 2, 35), inside)...), true, true, 1},
+		"a rival who is far louder":           {append(repeat(1, inside), repeat(3, heard(2, 2, 200), inside)...), true, false, 2},
+		"a talker hidden by typing":           {append(repeat(1, inside), repeat(20, keyboard)...), true, false, 1},
+	} {
+		a := NewAttention(halves[0].Area, nil, array.Position, 0.4)
+		var focus Focus
+		for i, tracks := range test.frames {
+			now := float64(i+1) * FramePeriod
+			focus = a.Attend(now, Sound{Speech: true, Spoken: now, Placeable: true, Tracks: tracks})
+		}
+		id := 0
+		if focus.Track != nil {
+			id = focus.Track.ID
+		}
+		if focus.Speaking != test.speaking || focus.Crosstalk != test.crosstalk || id != test.id {
+			t.Errorf("%s: got %+v with track %d", name, focus, id)
+		}
+	}
+}
