@@ -5,6 +5,7 @@
 package journal
 
 import (
+	"cmp"
 	"log/slog"
 	"math"
 	"slices"
@@ -18,7 +19,7 @@ import (
 // mostInMemory bounds the events that wait for the disk, and those that it would not take: about a day's.
 const mostInMemory = 4096
 
-// Retention bounds the events on disk, published or not.
+// Retention bounds the events on disk, published or not. Zero means the default.
 type Retention struct {
 	Age    time.Duration
 	Events uint64
@@ -63,14 +64,13 @@ type Journal struct {
 // Open always returns a working journal; Fault tells whether it is on disk.
 // A turn that a crash left open is ended.
 func Open(options Options) *Journal {
+	options.Keep = Retention{cmp.Or(options.Keep.Age, DefaultRetention().Age), cmp.Or(options.Keep.Events, DefaultRetention().Events)}
 	j := &Journal{
 		options: options, wanted: make(chan struct{}, 1), appended: make(chan struct{}, 1),
-		closing: make(chan struct{}), finished: make(chan struct{}),
+		closing: make(chan struct{}), finished: make(chan struct{}), ledger: ledger{Format: format, Epoch: newEpoch()},
 	}
-	j.load()
-	if ending := j.ledger.Ending; ending != nil {
-		options.Log.Info("ending the turn that was open when the daemon died", "turn", ending.ID)
-		j.Append(*ending)
+	if options.Path != "" {
+		j.load(lockWait)
 	}
 	j.Sync()
 	go j.keepWriting()

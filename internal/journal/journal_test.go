@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus/testutil"
@@ -19,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func inTempDir(t *testing.T) Options {
+func inTempDir(t testing.TB) Options {
 	t.Helper()
 	return Options{
 		Room: "boardroom", Path: filepath.Join(t.TempDir(), "boardroom", "journal.db"), Keep: DefaultRetention(),
@@ -153,6 +154,7 @@ func TestDamagedFileIsSetAside(t *testing.T) {
 		"overwritten": func(file []byte) []byte {
 			return append(file[:2*os.Getpagesize():2*os.Getpagesize()], bytes.Repeat([]byte{0xa5}, len(file))...)
 		},
+		"an event garbled": func(file []byte) []byte { return bytes.ReplaceAll(file, []byte(`"seq":100,`), []byte(`"seq"?100,`)) },
 		"a page of events lost": func(file []byte) []byte {
 			page := bytes.Index(file, []byte(`"seq":100,`)) / os.Getpagesize() * os.Getpagesize()
 			clear(file[page:][:os.Getpagesize()])
@@ -209,6 +211,42 @@ func TestFullDiskLosesNothingAndReusesNoNumber(t *testing.T) {
 	if j.Fault() != nil {
 		t.Errorf("with room on the disk again: %v", j.Fault())
 	}
+}
+
+func TestAFileThatComesWithinReachIsTakenUp(t *testing.T) {
+	options := inTempDir(t)
+	holder := Open(options)
+	appendTurns(holder, 1)
+	holder.Append(event(fusion.New, 3, "door"))
+	j := Open(options)
+	defer j.Close()
+	appendTurns(j, 1)
+	holder.Close()
+	if j.retry(); j.Fault() == nil {
+		t.Fatal("the file was taken up while events in memory were unpublished")
+	}
+	wantRun(t, drain(t, j), 1, 2)
+
+	j.retry()
+	appendTurns(j, 1)
+	events := drain(t, j)
+	if wantRun(t, events, 1, 6); j.Fault() != nil || events[3].Type != fusion.End || events[3].Zone != "door" {
+		t.Errorf("with fault %v, the file's open turn ended as %+v", j.Fault(), events[3])
+	}
+}
+
+func TestOldEventsAreForgottenInAnEmptyRoom(t *testing.T) {
+	options := inTempDir(t)
+	options.Keep.Age = 2 * time.Hour
+	synctest.Test(t, func(t *testing.T) {
+		j := Open(options)
+		defer j.Close()
+		appendTurns(j, 1)
+		time.Sleep(4 * time.Hour)
+		if kept, err := j.store.after(0, 10); kept != nil || err != nil {
+			t.Errorf("after twice their time, %d events are kept: %v", len(kept), err)
+		}
+	})
 }
 
 func TestFileThatCannotBeUsedIsLeftAloneAndEventsGoOn(t *testing.T) {

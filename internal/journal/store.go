@@ -22,8 +22,6 @@ const (
 	// format is the version of the file's layout: the JSON of a ledger under
 	// meta/ledger, and each event's JSON under events/<seq, 8 bytes big-endian>.
 	format = 1
-	// lockWait lets a daemon that is just stopping give up the file.
-	lockWait = 2 * time.Second
 )
 
 var (
@@ -47,10 +45,11 @@ type ledger struct {
 type store struct{ db *bolt.DB }
 
 // openStore opens or creates the file, in a folder that only this user can enter.
-func openStore(path string) (*store, ledger, error) {
+func openStore(path string, lockWait time.Duration) (*store, ledger, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, ledger{}, fmt.Errorf("%w; set state_dir to a folder that this user can write to", err)
 	}
+	_ = os.Chmod(filepath.Dir(path), 0o700) // in case someone else made it; the file is private either way
 	s, saved := &store{}, ledger{Format: format}
 	err := guard(func() (err error) {
 		if s.db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait}); err != nil {
@@ -165,6 +164,9 @@ func (s *store) after(seq uint64, limit int) (entries []Entry, err error) {
 			}
 			cursor := events.Cursor()
 			for k, payload := cursor.Seek(key(seq + 1)); k != nil && len(entries) < limit; k, payload = cursor.Next() {
+				if !json.Valid(payload) {
+					return errDamaged
+				}
 				entries = append(entries, Entry{Seq: binary.BigEndian.Uint64(k), Payload: bytes.Clone(payload)})
 			}
 			return nil

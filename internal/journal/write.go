@@ -4,8 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -17,58 +15,23 @@ import (
 // when no event takes them along. A crash repeats, or loses, at most this much of them.
 const checkpoint = 5 * time.Second
 
+// sweep is how often old events are forgotten in a room where nothing happens.
+const sweep = time.Hour
+
 func newEpoch() string { return strings.ToLower(rand.Text()[:12]) }
-
-// load takes up where the file left off.
-func (j *Journal) load() {
-	j.ledger = ledger{Format: format, Epoch: newEpoch()}
-	j.dirty = true
-	if j.options.Path == "" {
-		return
-	}
-	file, saved, err := openStore(j.options.Path)
-	if errors.Is(err, errDamaged) {
-		file, err = j.startAfresh(err)
-	}
-	if saved.Epoch != "" {
-		j.ledger = saved
-	}
-	j.store, j.fault = file, err
-}
-
-// startAfresh sets a damaged file aside, under a name of its own, and opens a new one.
-func (j *Journal) startAfresh(damage error) (*store, error) {
-	aside := j.options.Path + ".damaged-" + newEpoch()
-	if err := os.Rename(j.options.Path, aside); err != nil {
-		return nil, fmt.Errorf("%w, and cannot be set aside: %w", damage, err)
-	}
-	j.options.Log.Error("set a damaged journal aside, and started a new one", "reason", damage, "file", aside)
-	file, _, err := openStore(j.options.Path)
-	return file, err
-}
-
-// replace gives up a file that proved damaged in use, and the events that only it had. The caller holds j.writing.
-func (j *Journal) replace(damaged *store, damage error) {
-	if j.store != damaged {
-		return
-	}
-	go damaged.close() // after a panic, bbolt may never release its locks
-	file, err := j.startAfresh(damage)
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.store, j.fault, j.ledger.Epoch, j.dirty = file, err, newEpoch(), true
-	j.giveUp(j.lastSaved(), "the journal is damaged")
-	signal(j.appended)
-}
 
 func (j *Journal) keepWriting() {
 	defer close(j.finished)
-	ticker := time.NewTicker(checkpoint)
-	defer ticker.Stop()
+	checkpoints, sweeps := time.Tick(checkpoint), time.Tick(sweep)
 	for {
 		select {
 		case <-j.wanted:
-		case <-ticker.C:
+		case <-checkpoints:
+			j.retry()
+		case <-sweeps:
+			j.mu.Lock()
+			j.dirty = true
+			j.mu.Unlock()
 		case <-j.closing:
 			return
 		}

@@ -1,0 +1,70 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+)
+
+// lockWait lets a daemon that is just stopping give up the file. A later try does not wait.
+const lockWait, noWait = 2 * time.Second, time.Nanosecond
+
+// load takes up where the file left off, if it can be used. The caller holds j.writing, and
+// nothing in memory may be unpublished. A turn that a crash left open in the file is ended.
+func (j *Journal) load(wait time.Duration) {
+	file, saved, err := openStore(j.options.Path, wait)
+	if errors.Is(err, errDamaged) {
+		file, err = j.startAfresh(err)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.store, j.fault, j.dirty = file, err, true
+	if saved.Epoch == "" {
+		return
+	}
+	if saved.Ending != nil {
+		j.options.Log.Info("ending the turn that was open when the daemon died", "turn", saved.Ending.ID)
+		j.queue = slices.Insert(j.queue, 0, *saved.Ending)
+	}
+	saved.Ending = j.ledger.Ending
+	j.ledger = saved
+}
+
+// retry goes back to a file that could not be opened, once no event or turn depends on the numbering in memory.
+func (j *Journal) retry() {
+	j.writing.Lock()
+	defer j.writing.Unlock()
+	j.mu.Lock()
+	due := j.options.Path != "" && j.store == nil && len(j.held)+len(j.queue) == 0 && j.ledger.Ending == nil
+	j.mu.Unlock()
+	if due {
+		j.load(noWait)
+	}
+}
+
+// startAfresh sets a damaged file aside, under a name of its own, and opens a new one.
+func (j *Journal) startAfresh(damage error) (*store, error) {
+	aside := j.options.Path + ".damaged-" + newEpoch()
+	if err := os.Rename(j.options.Path, aside); err != nil {
+		return nil, fmt.Errorf("%w, and cannot be set aside: %w", damage, err)
+	}
+	j.options.Log.Error("set a damaged journal aside, and started a new one", "reason", damage, "file", aside)
+	file, _, err := openStore(j.options.Path, noWait)
+	return file, err
+}
+
+// replace gives up a file that proved damaged in use, and the events that only it had. The caller holds j.writing.
+func (j *Journal) replace(damaged *store, damage error) {
+	if j.store != damaged {
+		return
+	}
+	go damaged.close() // after a panic, bbolt may never release its locks
+	file, err := j.startAfresh(damage)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.store, j.fault, j.ledger.Epoch, j.dirty = file, err, newEpoch(), true
+	j.giveUp(j.lastSaved(), "the journal is damaged")
+	signal(j.appended)
+}
