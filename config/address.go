@@ -19,7 +19,7 @@ func (v value) url(example string, schemes ...string) *url.URL {
 	switch {
 	case strings.Contains(text, "@") && (err != nil || address.User != nil || address.Fragment != ""):
 		v.refuse("has a login in its address, where logs and process lists would show it",
-			"take it out; a camera or a broker takes username and password_file")
+			"take it out; give username and password_file beside it")
 	case err != nil || address.Hostname() == "" || address.Port() != "" && !isPort(address.Port()):
 		v.refuse("is not an address", "write it like "+example)
 	case len(schemes) > 0 && !slices.Contains(schemes, address.Scheme):
@@ -78,4 +78,14 @@ func (s section) login() (username, password string) {
 		s["username"].require("give the name that goes with password_file")
 	}
 	return s["username"].text(), s["password_file"].secret()
+}
+
+// streamLogin reads the login of a source, which only an address can have.
+func (s section) streamLogin(source string) (username, password string) {
+	if s["source"].sound() && !strings.Contains(source, "://") {
+		for _, key := range []string{"username", "password_file"} {
+			s[key].forbid("has no effect on a file or a device", "remove it, or give an address in "+s["source"].key)
+		}
+	}
+	return s.login()
 }

@@ -14,6 +14,8 @@ type Array struct {
 	Device string
 	// Source is an absolute path, or the address of a stream.
 	Source string
+	// Username and Password are the login of a stream.
+	Username, Password string
 	// Live is false only for a recording: a regular file.
 	Live bool
 	// Preset is the name of a known array, or "".
@@ -24,7 +26,7 @@ func (r *Room) readArray(v value) {
 	if !v.require("say where the sound comes from, like array: {device: UMC1820, microphones: [{channel: 1}]}") {
 		return
 	}
-	fields := v.section("device", "source", "microphones", "pairs", "preset", "position", "yaw", "facing", "reference")
+	fields := v.section("device", "source", "username", "password_file", "microphones", "pairs", "preset", "position", "yaw", "facing", "reference")
 	switch device, source := fields["device"], fields["source"]; {
 	case device.given():
 		source.forbid("is given as well as array.device", "keep one of the two")
@@ -34,6 +36,7 @@ func (r *Room) readArray(v value) {
 	default:
 		v.refuse("has neither device nor source", "give a device that `talkerd devices` lists, or a file or stream as source")
 	}
+	r.Array.Username, r.Array.Password = fields.streamLogin(r.Array.Source)
 	if fields["preset"].given() {
 		r.readPreset(fields)
 	} else {

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"crypto/tls"
+	"net/url"
 	"strings"
 
 	"gonum.org/v1/gonum/spatial/r2"
@@ -15,23 +17,25 @@ type Camera struct {
 	// Live is false for a recording.
 	Live               bool
 	Username, Password string
+	// TLS is nil to trust the system's authorities.
+	TLS *tls.Config
 }
 
 func (r *Room) readCamera(v value) {
 	if !v.given() {
 		return
 	}
-	fields := v.section("source", "username", "password_file", "landmarks", "position", "look_at", "fov")
+	fields := v.section("source", "username", "password_file", "ca", "landmarks", "position", "look_at", "fov")
 	const example = "rtsp://camera.example/stream2"
 	if fields["source"].require("give an address like " + example + ", or a video file") {
 		r.Camera.Source, r.Camera.Live = fields["source"].source(example, "rtsp", "rtsps", "http", "https")
 	}
-	if r.Camera.Source != "" && !strings.Contains(r.Camera.Source, "://") {
-		for _, key := range []string{"username", "password_file"} {
-			fields[key].forbid("has no effect on a file or a device", "remove it, or give the camera's address in camera.source")
-		}
+	r.Camera.Username, r.Camera.Password = fields.streamLogin(r.Camera.Source)
+	if address, err := url.Parse(r.Camera.Source); err == nil && fields["ca"].given() && (address.Scheme == "rtsps" || address.Scheme == "https") {
+		r.Camera.TLS = fields["ca"].trustCamera(address.Hostname())
+	} else {
+		fields["ca"].forbid("has no effect without TLS", "start camera.source with rtsps:// or https://")
 	}
-	r.Camera.Username, r.Camera.Password = fields.login()
 	r.Sensing.Camera = true
 	if fields["landmarks"].given() {
 		for _, key := range []string{"position", "look_at", "fov"} {

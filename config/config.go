@@ -10,6 +10,7 @@ import (
 
 	"talkerd/array"
 	"talkerd/fusion"
+	"talkerd/internal/journal"
 	"talkerd/internal/pipeline"
 )
 
@@ -43,6 +44,8 @@ type Room struct {
 	HTTP    HTTP
 	// StateDir holds a folder for each room. It is "" if the user has nowhere to keep state.
 	StateDir string
+	// Keep bounds the journal there.
+	Keep journal.Retention
 	// Warnings are settings that are allowed but will not do what they seem to. Log them.
 	Warnings []string
 
@@ -56,12 +59,12 @@ func Load(path string) (*Room, error) {
 	if !root.given() {
 		return nil, f.err()
 	}
-	top := root.section("room", "array", "camera", "zones", "fusion", "turns", "mqtt", "http", "state_dir")
+	top := root.section("room", "array", "camera", "zones", "fusion", "turns", "mqtt", "http", "state_dir", "journal")
 	about := top["room"].section("name", "area")
 	room := &Room{
 		Path: path, Name: about["name"].name(),
 		MQTT: readMQTT(top["mqtt"]), HTTP: readHTTP(top["http"]), StateDir: readStateDir(top["state_dir"]),
-		lines: f.lines,
+		Keep: readRetention(top["journal"]), lines: f.lines,
 	}
 	room.Sensing.Area = about["area"].polygon()
 	room.Sensing.Evidence = readEvidence(top["fusion"].section("evidence")["evidence"])

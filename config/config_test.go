@@ -166,6 +166,25 @@ func TestStateGoesWhereSystemdOrTheUserKeepsIt(t *testing.T) {
 	}
 }
 
+func TestACredentialFromSystemdComesBeforeAFileOfItsName(t *testing.T) {
+	path, credentials := save(t, t.TempDir(), boardroom), t.TempDir()
+	t.Setenv("CREDENTIALS_DIRECTORY", credentials)
+	before := load(t, path).Camera.Password
+	if err := os.WriteFile(filepath.Join(credentials, "camera.secret"), []byte("passed"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if after := load(t, path).Camera.Password; before != password || after != "passed" {
+		t.Errorf("the password is %q without the credential, and %q with it", before, after)
+	}
+}
+
+func TestTheJournalsBoundsAreRead(t *testing.T) {
+	keep := load(t, save(t, t.TempDir(), puck+"journal: {days: 1.5, events: 2000}")).Keep
+	if keep.Age.Hours() != 36 || keep.Events != 2000 {
+		t.Errorf("got %+v", keep)
+	}
+}
+
 func TestSharedRecordingsLoad(t *testing.T) {
 	paths, _ := filepath.Glob("../../shared/recordings/*/room.yaml")
 	if len(paths) == 0 {

@@ -2,11 +2,13 @@ package config
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"talkerd/internal/journal"
 )
 
 // Where the daemon listens unless the room file says otherwise.
@@ -71,10 +73,7 @@ func readEmbeddedBroker(fields section) MQTT {
 func readTLS(fields section) *tls.Config {
 	settings := &tls.Config{MinVersion: tls.VersionTLS12}
 	if ca := fields["ca"]; ca.given() {
-		settings.RootCAs = x509.NewCertPool()
-		if !settings.RootCAs.AppendCertsFromPEM(ca.contents()) {
-			ca.refuse(ca.secretPath()+" holds no certificate", "name the authority's certificate in PEM form")
-		}
+		_, settings.RootCAs = ca.certificates()
 	}
 	cert, key := fields["cert"], fields["key"]
 	if !cert.given() && !key.given() {
@@ -88,6 +87,14 @@ func readTLS(fields section) *tls.Config {
 	}
 	settings.Certificates = []tls.Certificate{pair}
 	return settings
+}
+
+func readRetention(v value) journal.Retention {
+	fields := v.section("days", "events")
+	return journal.Retention{
+		Age:    time.Duration(fields["days"].number(0.01, 3650, "in days") * float64(24*time.Hour)),
+		Events: uint64(fields["events"].number(100, 1e6, "as a number of events")),
+	}
 }
 
 // readStateDir returns "" for a user who has no home.

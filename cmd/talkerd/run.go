@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"log/slog"
+	"os/signal"
+	"syscall"
 
 	"talkerd/config"
 	"talkerd/internal/daemon"
@@ -23,6 +25,7 @@ func (c runCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	signal.Ignore(syscall.SIGPIPE) // A reader of the log that goes away must not stop the room.
 	sound, camera := live.Open(room, log)
 	return daemon.Run(ctx, daemon.Options{Room: room, Sound: sound, Camera: camera, Log: log})
 }

@@ -19,6 +19,9 @@ import (
 // childFlag, as the first argument, marks the child. The second is its request.
 const childFlag = "--capture-child"
 
+// overflow is what the child says when it was not given the CPU in time.
+const overflow = "samples were lost: the device's buffer overflowed"
+
 // request asks the child to record a device or, if it names none, to list them.
 type request struct {
 	Device   string
@@ -52,7 +55,11 @@ func startChild(ctx context.Context, asked request, log *slog.Logger) (*child.Pr
 	cmd := child.Command(ctx, "/proc/self/exe", childFlag, string(argument))
 	cmd.Args[0] = "talkerd"
 	cmd.Env = append(os.Environ(), "JACK_NO_START_SERVER=1")
-	return child.Start(cmd, log)
+	return child.Start(cmd, log, func(line string) {
+		if line == overflow {
+			source.TraceOf(ctx).Lost()
+		}
+	})
 }
 
 // Open starts to record the device with that stable id, or that part of a name.

@@ -122,7 +122,7 @@ func record(parameters portaudio.StreamParameters, out io.Writer) error {
 	for {
 		switch err := stream.Read(); {
 		case errors.Is(err, portaudio.InputOverflowed):
-			fmt.Fprintln(os.Stderr, "samples were lost: the device's buffer overflowed")
+			fmt.Fprintln(os.Stderr, overflow)
 		case err != nil:
 			fmt.Fprintln(os.Stderr, err) // Often it has no text.
 			return errors.New("it stopped recording; check that it is still connected")

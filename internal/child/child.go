@@ -49,9 +49,9 @@ func Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Start starts cmd, with its standard error going to the debug log. The caller
-// must Close the process.
-func Start(cmd *exec.Cmd, log *slog.Logger) (*Process, error) {
+// Start starts cmd, with its standard error going to the debug log, and each line
+// of it to any listeners. The caller must Close the process.
+func Start(cmd *exec.Cmd, log *slog.Logger, listeners ...func(line string)) (*Process, error) {
 	stdout, theirs, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func Start(cmd *exec.Cmd, log *slog.Logger) (*Process, error) {
 	defer theirs.Close()
 	_, _ = unix.FcntlInt(theirs.Fd(), unix.F_SETPIPE_SZ, pipeBytes) // A smaller pipe is only slower.
 
-	p := &Process{Reader: stdout, cmd: cmd, stdout: stdout, stderr: &lines{log: log}, wait: sync.OnceValue(cmd.Wait)}
+	p := &Process{Reader: stdout, cmd: cmd, stdout: stdout, stderr: &lines{log: log, listeners: listeners}, wait: sync.OnceValue(cmd.Wait)}
 	cmd.Stdout, cmd.Stderr = theirs, p.stderr
 	if err := cmd.Start(); err != nil {
 		stdout.Close()
@@ -95,9 +95,10 @@ func (p *Process) Close() {
 
 // lines logs what is written to it line by line, with addresses cut to their host, and remembers the last.
 type lines struct {
-	log     *slog.Logger
-	partial []byte
-	last    string
+	log       *slog.Logger
+	listeners []func(line string)
+	partial   []byte
+	last      string
 }
 
 func (l *lines) Write(p []byte) (int, error) {
@@ -109,6 +110,9 @@ func (l *lines) Write(p []byte) (int, error) {
 		if line := address.ReplaceAllString(string(bytes.TrimSpace(l.partial)), "$1$2"); line != "" {
 			l.last = line
 			l.log.Debug("helper process", "said", line)
+			for _, listener := range l.listeners {
+				listener(line)
+			}
 		}
 		l.partial = l.partial[:0]
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"net/url"
 	"strings"
 	"testing"
 )
@@ -46,4 +47,22 @@ func TestAChildThatHangsEndsWithItsContext(t *testing.T) {
 	if got := p.Explain(err); !strings.Contains(got.Error(), "killed") {
 		t.Errorf("it ended with %v", got)
 	}
+}
+
+func FuzzNoLoginPathOrQueryOfAnAddressIsRepeated(f *testing.F) {
+	f.Add("Impossible to open '", "p@ss#/%23@", uint8(7))
+	f.Fuzz(func(t *testing.T, before, password string, split uint8) {
+		const secret = "hunter2"
+		if strings.Contains(before+password, "hunter") {
+			t.Skip()
+		}
+		address := url.URL{Scheme: "rtsp", User: url.UserPassword("me", secret+password), Host: "mic.example", Path: "/" + secret, RawQuery: secret}
+		text := before + " " + address.String() + ": gone\n"
+		said, cut := &lines{log: slog.New(slog.DiscardHandler)}, int(split)%len(text)
+		_, _ = io.WriteString(said, text[:cut])
+		_, _ = io.WriteString(said, text[cut:])
+		if strings.Contains(said.last, secret) || len(said.last) > maxLine {
+			t.Errorf("%q is repeated as %q", text, said.last)
+		}
+	})
 }

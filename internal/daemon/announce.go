@@ -31,7 +31,7 @@ func (d *daemon) announceFrame(frame fusion.Frame, captured time.Time) {
 	} else {
 		d.log.Error("dropped a frame that cannot be encoded", "reason", err)
 	}
-	d.journal.Prolong(frame.T, wallTime(captured))
+	d.journal.Prolong(frame.T, d.wallTime(captured))
 	d.metrics.Speech.Add(fusion.FramePeriod)
 	if frame.Zone != "" {
 		d.metrics.ZoneSpeech.WithLabelValues(frame.Zone).Add(fusion.FramePeriod)
@@ -44,7 +44,7 @@ func (d *daemon) announceTurns(result pipeline.Result, captured time.Time) {
 		d.announceState(result.State)
 	}
 	for _, event := range result.Events {
-		event.Time = wallTime(captured)
+		event.Time = d.wallTime(captured)
 		d.journal.Append(event)
 		d.metrics.Events.WithLabelValues(string(event.Type)).Inc()
 		d.log.Debug("event", "type", event.Type, "turn", event.ID, "speaker", event.Speaker, "zone", event.Zone)
@@ -95,7 +95,7 @@ func (d *daemon) announceStart() {
 }
 
 // wallTime reads a moment off the wall clock as it is now, in case that has been stepped since.
-func wallTime(moment time.Time) time.Time { return time.Now().Add(-time.Since(moment)) }
+func (d *daemon) wallTime(moment time.Time) time.Time { return d.wall().Add(-time.Since(moment)) }
 
 // encode is for payloads of text and finite numbers, on which json.Marshal cannot fail.
 func encode(payload any) []byte {

@@ -72,6 +72,10 @@ type daemon struct {
 	state       fusion.State
 	faults      []array.Fault
 	videoFault  string
+	stillness   stillness
+	strain      float64 // rises with each block that finds the loop behind, and falls with each other
+	watchdog    <-chan time.Time
+	wall        func() time.Time // reads the wall clock
 }
 
 // Run serves the room until ctx ends, or its sound is a recording and that does.
@@ -83,7 +87,10 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	defer stopBroker()
-	d := assemble(options, broker)
+	return assemble(options, broker).run(ctx, options, broker.Address)
+}
+
+func (d *daemon) run(ctx context.Context, options Options, broker string) error {
 	defer d.journal.Close()
 
 	// The outputs outlive ctx, to publish the stop.
@@ -91,10 +98,10 @@ func Run(ctx context.Context, options Options) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer stopOutputs()
-	running.Go(func() { d.keepPublishing(outputs, broker.Address) })
+	running.Go(func() { d.keepPublishing(outputs, broker) })
 	firstAttempt := make(chan string, 1)
 	running.Go(func() { d.keepServing(outputs, options.AnyPort, firstAttempt) })
-	addresses := Addresses{Broker: broker.Address, HTTP: <-firstAttempt}
+	addresses := Addresses{Broker: broker, HTTP: <-firstAttempt}
 	if options.Ready != nil {
 		if err := options.Ready(addresses); err != nil {
 			return err
@@ -109,6 +116,7 @@ func assemble(options Options, broker mqtt.Broker) *daemon {
 	d := &daemon{
 		room: room, sound: options.Sound, log: options.Log, metrics: m,
 		audio: newFeed(audioPart, room.Array.Live, m), video: newFeed(videoPart, room.Camera.Live, m), interrupted: true,
+		watchdog: watchdogTicks(), wall: time.Now,
 	}
 	if room.Sensing.Cues().Has(fusion.VideoCues) {
 		d.camera = options.Camera
@@ -117,7 +125,7 @@ func assemble(options Options, broker mqtt.Broker) *daemon {
 	for _, warning := range room.Warnings {
 		d.log.Warn(warning)
 	}
-	d.journal = journal.Open(journal.Options{Room: room.Name, Path: stateFile(room, "journal.db"), Keep: journal.DefaultRetention(), Metrics: m, Log: d.log})
+	d.journal = journal.Open(journal.Options{Room: room.Name, Path: stateFile(room, "journal.db"), Keep: room.Keep, Metrics: m, Log: d.log})
 	d.privacy = privacy.Open(stateFile(room, "enabled"))
 	d.publisher = mqtt.NewPublisher(broker, room.Name, d.journal, m)
 	d.publisher.Command(mqtt.SwitchTopic, d.obey)
@@ -153,6 +161,7 @@ func (d *daemon) listen(ctx context.Context, running *sync.WaitGroup) error {
 		}
 		playing.done.Wait()
 		d.pictures.clear()
+		d.stillness = stillness{}
 		d.audio.reset()
 		d.video.reset()
 		d.announceSwitch(d.privacy.Position())

@@ -48,6 +48,7 @@ func (r silentRecording) Run(_ context.Context, deliver func(source.Block)) erro
 func connected(t *testing.T, log io.Writer) (*daemon, *mosquitto.Inbox) {
 	t.Helper()
 	broker, room := mosquitto.New(t), config.ForFile("", true)
+	room.StateDir = t.TempDir()
 	inbox := broker.Subscribe(room.Name)
 	options := Options{Room: room, Camera: stalledCamera{}, Log: slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelWarn}))}
 	d := assemble(options, mqtt.Broker{Address: "tcp://" + broker.Port().Address})

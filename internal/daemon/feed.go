@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"talkerd/internal/metrics"
+	"talkerd/internal/source"
 )
 
 // quiet is how long a source may deliver nothing before it counts as offline. Each
@@ -27,7 +28,7 @@ type feed struct {
 	// live is false for a recording, which is played once.
 	live                        bool
 	received, dropped, failures prometheus.Counter
-	lastReceived                prometheus.Gauge
+	lastReceived, offset, drift prometheus.Gauge
 
 	mu      sync.Mutex
 	last    time.Time // of the latest delivery, or of the first attempt
@@ -39,17 +40,22 @@ func newFeed(name part, live bool, m *metrics.Metrics) *feed {
 	return &feed{
 		live: live, received: m.Received.WithLabelValues(label), dropped: m.Dropped.WithLabelValues(label),
 		failures: m.Failures.WithLabelValues(label), lastReceived: m.LastReceived.WithLabelValues(label),
+		offset: m.ClockOffset.WithLabelValues(label), drift: m.ClockDrift.WithLabelValues(label),
 		last: time.Now(), failure: errStarting,
 	}
 }
 
 // run keeps a live source going until ctx ends. For a recording it returns how that ended.
-func (f *feed) run(ctx context.Context, source func(context.Context) error) error {
+func (f *feed) run(ctx context.Context, play func(context.Context) error) error {
+	ctx = source.WithTrace(ctx, source.Trace{Lost: f.dropped.Inc, Clock: func(offset time.Duration, drift float64) {
+		f.offset.Set(offset.Seconds())
+		f.drift.Set(drift)
+	}})
 	if f.live {
-		supervise(ctx, source, f.fail)
+		supervise(ctx, play, f.fail)
 		return nil
 	}
-	switch err := source(ctx); {
+	switch err := play(ctx); {
 	case errors.Is(err, io.EOF):
 		f.setFailure(errors.New("the recording has ended"))
 	case ctx.Err() == nil:

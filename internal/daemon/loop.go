@@ -15,6 +15,8 @@ const (
 	mostBlocks = 30
 	// behind is the number of waiting blocks from which pictures are shed to catch up.
 	behind = 5
+	// overloaded is the strain at which the status blames the host: three seconds of being behind.
+	overloaded = 30
 	// tick is how often the daemon looks at its sources, with or without sound.
 	tick = 250 * time.Millisecond
 )
@@ -22,7 +24,7 @@ const (
 // loop is the only goroutine that touches the pipeline. It returns when ctx
 // ends, blocks is closed or the privacy switch moves, and reports whether it was the last.
 func (d *daemon) loop(ctx context.Context, blocks <-chan source.Block) (moved bool) {
-	ticks, watchdog := time.Tick(tick), watchdogTicks()
+	ticks := time.Tick(tick)
 	for {
 		select {
 		case block, open := <-blocks:
@@ -32,7 +34,7 @@ func (d *daemon) loop(ctx context.Context, blocks <-chan source.Block) (moved bo
 			d.step(block, len(blocks) >= behind)
 		case <-ticks:
 			d.inspect(len(blocks) > 0)
-		case <-watchdog:
+		case <-d.watchdog:
 			notify("WATCHDOG=1")
 		case <-d.position.Moved:
 			return true
@@ -52,7 +54,17 @@ func (d *daemon) step(block source.Block, shed bool) {
 	}
 	d.video.dropped.Add(float64(dropped))
 
-	d.report(d.pipeline.Step(block.Samples, pic), block.Captured)
+	if shed {
+		d.strain = min(d.strain+1, 2*overloaded)
+	} else {
+		d.strain = max(d.strain-0.5, 0)
+	}
+
+	result := d.pipeline.Step(block.Samples, pic)
+	if pic != nil {
+		d.stillness.see(pic, result.Frame.Speaking)
+	}
+	d.report(result, block.Captured)
 }
 
 // report gives every output its part of a step's result.
@@ -98,8 +110,12 @@ func (d *daemon) videoCondition() condition {
 		return d.switchedOff()
 	case err != nil:
 		return condition{offline, err.Error()}
+	case d.strain >= overloaded:
+		return condition{degraded, "the host is too slow, so pictures are being shed; leave cca out of fusion.evidence, or free some CPU"}
 	case d.videoFault != "":
 		return condition{degraded, d.videoFault}
+	case d.stillness.frozen():
+		return condition{degraded, "the picture is frozen, or shows nothing that moves; restart the camera, or check its aim"}
 	default:
 		return condition{state: online}
 	}

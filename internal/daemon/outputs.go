@@ -40,7 +40,11 @@ func (d *daemon) keepPublishing(ctx context.Context, address string) {
 		defer d.metrics.BrokerConnected.Set(0)
 		return d.publisher.Run(ctx, func() {
 			d.metrics.BrokerConnected.Set(1)
-			d.status.set(brokerPart, condition{state: online}, "broker", address)
+			now := condition{state: online}
+			if err := d.publisher.Refused(); err != nil {
+				now = condition{degraded, err.Error()}
+			}
+			d.status.set(brokerPart, now, "broker", address)
 		})
 	}, d.status.failure(brokerPart, "broker", address))
 }

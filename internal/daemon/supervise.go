@@ -23,12 +23,14 @@ func supervise(ctx context.Context, attempt func(context.Context) error, failed 
 			return
 		}
 		failed(err)
-		if time.Since(began) >= steady {
+		lasted := time.Since(began)
+		if lasted >= steady {
 			wait = firstWait
 		}
+		// An attempt that hung has done its waiting.
 		// The jitter keeps a building's rooms from all calling on a restarted broker at once.
 		select {
-		case <-time.After(wait + rand.N(wait/4)):
+		case <-time.After(max(wait-lasted, firstWait) + rand.N(wait/4)):
 		case <-ctx.Done():
 			return
 		}

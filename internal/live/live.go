@@ -37,7 +37,7 @@ func openSound(room *config.Room, origin func() time.Time, log *slog.Logger) sou
 		}}
 	case array.Live:
 		return stream{source.Name(array.Source), channels, func(ctx context.Context) (*pcm.Stream, error) {
-			return media.OpenLiveSound(ctx, array.Source, log)
+			return media.OpenLiveSound(ctx, array.Source, array.Username, array.Password, log)
 		}}
 	default:
 		return &soundFile{path: array.Source, channels: channels, origin: origin, log: log}
@@ -51,7 +51,7 @@ func openCamera(camera config.Camera, origin func() time.Time, log *slog.Logger)
 	case !camera.Live:
 		return videoFile{path: camera.Source, origin: origin, log: log}
 	case strings.HasPrefix(camera.Source, "rtsp"):
-		return rtsp.Camera{URL: camera.Source, Username: camera.Username, Password: camera.Password, Log: log}
+		return rtsp.Camera{URL: camera.Source, Username: camera.Username, Password: camera.Password, TLS: camera.TLS, Log: log}
 	case strings.HasPrefix(camera.Source, "http"):
 		return mjpegCamera{camera, log}
 	default:

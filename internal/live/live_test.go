@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
@@ -87,32 +86,39 @@ func TestANetworkStreamGivesTheRoomsChannelsAndItsEndIsAFailure(t *testing.T) {
 	}
 }
 
-func TestAnMJPEGCameraWantsItsPassword(t *testing.T) {
+func TestANetworkStreamsLoginIsInNoProcessListOrLog(t *testing.T) {
 	t.Parallel()
-	jpeg := testrig.FFmpeg(t, "-f", "lavfi", "-i", "color=white:s=640x480", "-frames:v", "1", "-f", "mjpeg", "pipe:1")
+	wav := testrig.FFmpeg(t, "-f", "lavfi", "-i", "sine=d=20:r=16000", "-f", "wav", "pipe:1")
 	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if _, password, _ := r.BasicAuth(); password != testrig.CameraPassword {
+		if _, password, _ := r.BasicAuth(); password != testrig.CameraPassword || r.URL.RawQuery != "key=it's-secret" {
+			w.Header().Set("WWW-Authenticate", `Basic realm="array"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		w.Header().Set("Content-Type", "multipart/x-mixed-replace; boundary=--next")
-		for ; r.Context().Err() == nil; time.Sleep(40 * time.Millisecond) {
-			fmt.Fprintf(w, "--next\r\nContent-Length: %d\r\n\r\n%s\r\n", len(jpeg), jpeg)
-			_ = http.NewResponseController(w).Flush()
-		}
+		_, _ = w.Write(wav)
 	})
-	settings := config.Camera{Source: address, Live: true, Username: "viewer", Password: "mistyped"}
-	testrig.WantError(t, openCamera(settings, nil, quiet).Run(t.Context(), nil), "refused the login", "camera.password_file")
+	var seen strings.Builder
+	log := slog.New(slog.NewTextHandler(&seen, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	room := config.ForFile("", false)
+	room.Array = config.Array{Source: address + "/?key=it's-secret", Live: true, Username: "listener", Password: "p@ss, mistyped"}
+	sound, _ := Open(room, log)
+	testrig.WantError(t, sound.Run(t.Context(), nil), "login was refused", "array.password_file")
 
-	settings.Password = testrig.CameraPassword
+	room.Array.Password = testrig.CameraPassword
+	sound, _ = Open(room, log)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	err := openCamera(settings, nil, quiet).Run(ctx, func(pic *picture.Picture, _ time.Time) {
-		if stop(); pic.Image.Y[0] < 250 || pic.Aspect < 1.33 || pic.Aspect > 1.34 {
-			t.Errorf("white at 4:3 came as %d at %.3f", pic.Image.Y[0], pic.Aspect)
-		}
+	var decoders string
+	err := sound.Run(ctx, func(source.Block) {
+		decoders += testrig.Arguments(testrig.Children(t, os.Getpid())...)
+		stop()
 	})
-	if !errors.Is(err, context.Canceled) {
-		t.Error(err)
+	if !errors.Is(err, context.Canceled) || !strings.Contains(decoders, "pcm_f32le") {
+		t.Fatalf("it ended with %v, and ran %q", err, decoders)
+	}
+	for _, secret := range []string{"p@ss", "p%40ss", "s-secret"} {
+		if text := decoders + seen.String(); strings.Contains(text, secret) {
+			t.Errorf("%s shows in %q", secret, text)
+		}
 	}
 }

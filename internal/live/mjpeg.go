@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/icholy/digest"
 	"golang.org/x/sync/errgroup"
 
 	"talkerd/config"
@@ -28,8 +29,8 @@ const (
 	closestJPEGs = 60 * time.Millisecond
 )
 
-// mjpegCamera is a camera that streams JPEG pictures over HTTP, with basic
-// authentication. They have no timestamps, so each is dated by its arrival.
+// mjpegCamera is a camera that streams JPEG pictures over HTTP.
+// They have no timestamps, so each is dated by its arrival.
 type mjpegCamera struct {
 	config.Camera
 	log *slog.Logger
@@ -47,63 +48,87 @@ func (c mjpegCamera) Run(ctx context.Context, deliver func(*picture.Picture, tim
 }
 
 func (c mjpegCamera) receive(ctx context.Context, watchdog source.Watchdog, frames chan<- media.Frame) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.Source, nil)
-	if err != nil {
-		return errors.New("not an address; write it like http://camera.example/video.mjpg")
-	}
-	if c.Username != "" {
-		request.SetBasicAuth(c.Username, c.Password)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		// Unwrapping drops the address, whose query may be a secret.
-		return fmt.Errorf("%w; check camera.source, and that the camera is switched on", errors.Unwrap(err))
-	}
-	defer response.Body.Close()
-	parts, err := jpegParts(response)
+	response, err := c.get(ctx)
 	if err != nil {
 		return err
 	}
-
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return source.Refusal(response.StatusCode)
+	}
 	var last time.Time
+	return readJPEGs(response.Header.Get("Content-Type"), response.Body, func(frame media.Frame) {
+		watchdog.Expect(source.SilenceLimit)
+		if frame.Captured.Sub(last) < closestJPEGs {
+			return
+		}
+		last = frame.Captured
+		select {
+		case frames <- frame:
+		default: // The decoder is behind, and no JPEG depends on another.
+			source.TraceOf(ctx).Lost()
+		}
+	})
+}
+
+// get asks for the stream, and logs in the way that the camera then demands.
+func (c mjpegCamera) get(ctx context.Context) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.Source, nil)
+	if err != nil {
+		return nil, errors.New("not an address; write it like http://camera.example/video.mjpg")
+	}
+	client := &http.Client{Transport: &http.Transport{TLSClientConfig: c.TLS, DisableKeepAlives: true}}
+	response, err := client.Do(request)
+	if err == nil && response.StatusCode != http.StatusOK && c.Username != "" {
+		response.Body.Close()
+		c.logIn(request, response.Header)
+		response, err = client.Do(request)
+	}
+	if err != nil {
+		return nil, source.Unreachable(errors.Unwrap(err)) // Unwrapping drops the address, whose query may be a secret.
+	}
+	return response, nil
+}
+
+// logIn prefers digest authentication, which does not show the password to the network.
+func (c mjpegCamera) logIn(request *http.Request, demands http.Header) {
+	challenge, err := digest.FindChallenge(demands)
+	if err != nil {
+		request.SetBasicAuth(c.Username, c.Password)
+		return
+	}
+	options := digest.Options{Method: request.Method, URI: request.URL.RequestURI(), Count: 1, Username: c.Username, Password: c.Password}
+	if answer, err := digest.Digest(challenge, options); err == nil {
+		request.Header.Set("Authorization", answer.String())
+	}
+}
+
+// readJPEGs passes on each part of a multipart stream, dated by its arrival, until the stream fails.
+func readJPEGs(contentType string, stream io.Reader, found func(media.Frame)) error {
+	kind, parameters, _ := mime.ParseMediaType(contentType)
+	if !strings.HasPrefix(kind, "multipart/") {
+		return fmt.Errorf("it sends %.40q, not an MJPEG stream; check the path in camera.source", kind)
+	}
+	// Many cameras put the delimiter's two dashes in the boundary that they declare.
+	parts := multipart.NewReader(stream, strings.TrimPrefix(parameters["boundary"], "--"))
 	for {
 		part, err := parts.NextRawPart()
 		if err != nil {
 			return err
 		}
 		arrived := time.Now()
-		watchdog.Expect(source.SilenceLimit)
-		if arrived.Sub(last) < closestJPEGs {
-			continue
-		}
-		last = arrived
 		// Without a length, a part's end shows only when the next begins.
 		length, err := strconv.ParseInt(part.Header.Get("Content-Length"), 10, 64)
 		if err != nil || length <= 0 {
-			length = largestJPEG
+			length = largestJPEG + 1
 		}
-		data, err := io.ReadAll(io.LimitReader(part, min(length, largestJPEG)))
-		if err != nil {
+		data, err := io.ReadAll(io.LimitReader(part, min(length, largestJPEG+1)))
+		switch {
+		case err != nil:
 			return err
+		case len(data) > largestJPEG:
+			return fmt.Errorf("a picture is larger than %d MiB; use the camera's smaller stream", largestJPEG>>20)
 		}
-		select {
-		case frames <- media.Frame{Data: data, Captured: arrived}:
-		default: // The decoder is behind, and no JPEG depends on another.
-		}
+		found(media.Frame{Data: data, Captured: arrived})
 	}
-}
-
-func jpegParts(response *http.Response) (*multipart.Reader, error) {
-	if response.StatusCode == http.StatusUnauthorized && strings.HasPrefix(response.Header.Get("WWW-Authenticate"), "Digest") {
-		return nil, errors.New("the camera wants digest authentication, which works only over RTSP; use its rtsp:// address, or allow basic authentication")
-	}
-	if response.StatusCode != http.StatusOK {
-		return nil, source.Refusal(response.StatusCode)
-	}
-	kind, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
-	if !strings.HasPrefix(kind, "multipart/") {
-		return nil, fmt.Errorf("it sends %.40q, not an MJPEG stream; check the path in camera.source", kind)
-	}
-	// Many cameras put the delimiter's two dashes in the boundary that they declare.
-	return multipart.NewReader(response.Body, strings.TrimPrefix(parameters["boundary"], "--")), nil
 }

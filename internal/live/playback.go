@@ -88,6 +88,7 @@ func (f videoFile) run(ctx context.Context, deliver func(*picture.Picture, time.
 		return err
 	}
 	defer pictures.Close()
+	joined := time.Now()
 	for {
 		pic, err := pictures.Read()
 		if err != nil {
@@ -99,6 +100,8 @@ func (f videoFile) run(ctx context.Context, deliver func(*picture.Picture, time.
 		}
 		if time.Since(due) < stalePicture {
 			deliver(pic, due)
+		} else if due.After(joined) {
+			source.TraceOf(ctx).Lost()
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (s stream) run(ctx context.Context, watchdog source.Watchdog, deliver func(
 		return err
 	}
 
-	var clock source.Clock
+	clock := source.NewClock(ctx)
 	var earliest time.Time
 	for stamp := blockTime; ; stamp += blockTime {
 		block := pcm.NewBlock(sound.Channels())

@@ -24,6 +24,9 @@ import (
 // purpose. A later first timestamp is just where its recorder's clock stood.
 const latestStart = 60
 
+// mostPixels is the size of the largest picture that is decoded: 8K.
+const mostPixels = 8192 * 4352
+
 var urlScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
 
 // IsLive reports whether a source is a network stream, a device or a named
@@ -120,12 +123,12 @@ func fileURL(path string) string { return "file:" + path }
 
 // ffmpeg prepares a decoder. One thread costs the least CPU and adds no delay.
 func ffmpeg(ctx context.Context, input []string, output ...string) *exec.Cmd {
-	args := append([]string{"-nostdin", "-v", "repeat+error", "-filter_threads", "1", "-threads", "1"}, input...)
+	args := append([]string{"-nostdin", "-v", "repeat+error", "-filter_threads", "1", "-threads", "1", "-max_pixels", strconv.Itoa(mostPixels)}, input...)
 	return child.Command(ctx, "ffmpeg", append(append(args, output...), "-threads", "1", "pipe:1")...)
 }
 
-func start(cmd *exec.Cmd, log *slog.Logger) (*child.Process, error) {
-	process, err := child.Start(cmd, log)
+func start(cmd *exec.Cmd, log *slog.Logger, listeners ...func(line string)) (*child.Process, error) {
+	process, err := child.Start(cmd, log, listeners...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, fmt.Errorf("%s is not installed; install it with `sudo apt-get install ffmpeg`", cmd.Args[0])
 	}

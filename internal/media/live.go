@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"talkerd/internal/source"
@@ -17,13 +18,15 @@ import (
 // Cameras that save bandwidth send keyframes over ten seconds apart.
 const keyframeLimit = 30 * time.Second
 
-// liveInput is ffmpeg's arguments for an address, a device or a named pipe.
-// It studies the stream for half a second, and not for its usual five.
-func liveInput(source string) []string {
-	if !urlScheme.MatchString(source) {
-		source = fileURL(source)
+// briefStudy has ffmpeg study a live stream for half a second, in microseconds, and not for its usual five.
+const briefStudy = "500000"
+
+// inputURL is how ffmpeg is given an address, a device or a named pipe.
+func inputURL(source string) string {
+	if urlScheme.MatchString(source) {
+		return source
 	}
-	return []string{"-analyzeduration", "500000", "-i", source}
+	return fileURL(source)
 }
 
 // Device is a source.Camera that ffmpeg reads by itself: a V4L2 device under
@@ -37,9 +40,9 @@ type Device struct {
 func (d Device) Run(ctx context.Context, deliver func(*picture.Picture, time.Time)) error {
 	ctx, watchdog := source.Watch(ctx, source.StartLimit)
 	defer watchdog.Stop()
-	input := liveInput(d.Path)
+	input := []string{"-analyzeduration", briefStudy, "-i", inputURL(d.Path)}
 	if strings.HasPrefix(d.Path, "/dev/") {
-		input = []string{"-f", "v4l2", "-analyzeduration", "500000", "-i", d.Path}
+		input = []string{"-f", "v4l2", "-analyzeduration", briefStudy, "-i", d.Path}
 	}
 	pictures, err := openPictures(ffmpeg(ctx, input, pictureOutput(whenDue)...), d.Log)
 	if err != nil {
@@ -47,7 +50,7 @@ func (d Device) Run(ctx context.Context, deliver func(*picture.Picture, time.Tim
 	}
 	defer pictures.Close()
 
-	var clock source.Clock
+	clock := source.NewClock(ctx)
 	var order inOrder
 	for {
 		pic, err := pictures.Read()
@@ -94,7 +97,12 @@ func Decode(ctx context.Context, codec Codec, frames <-chan Frame, deliver func(
 	defer pictures.Close()
 
 	origin := time.Now().Add(-time.Minute) // Before any frame, so that timestamps are positive.
-	go writeIVF(ctx, stdin, codec, frames, origin)
+	var owed atomic.Bool                   // The decoder has had a frame since its last picture, so it hangs if none comes.
+	go writeIVF(ctx, stdin, codec, frames, origin, func() {
+		if !owed.Swap(true) {
+			watchdog.Expect(source.StartLimit)
+		}
+	})
 
 	var order inOrder
 	for {
@@ -106,6 +114,7 @@ func Decode(ctx context.Context, codec Codec, frames <-chan Frame, deliver func(
 			return err
 		}
 		watchdog.Expect(keyframeLimit)
+		owed.Store(false)
 		deliver(pic, order.next(origin.Add(source.Seconds(pic.T))))
 	}
 }
@@ -118,7 +127,7 @@ func (c Codec) decoder() string {
 }
 
 // writeIVF writes frames until ctx ends. If the decoder has gone, its reader learns why.
-func writeIVF(ctx context.Context, w io.Writer, codec Codec, frames <-chan Frame, origin time.Time) {
+func writeIVF(ctx context.Context, w io.Writer, codec Codec, frames <-chan Frame, origin time.Time, writing func()) {
 	const headerBytes, ticksPerSecond = 32, 90000
 	le := binary.LittleEndian
 	buffer := append(le.AppendUint16([]byte("DKIF\x00\x00"), headerBytes), codec...)
@@ -130,6 +139,7 @@ func writeIVF(ctx context.Context, w io.Writer, codec Codec, frames <-chan Frame
 		case <-ctx.Done():
 			return
 		case frame := <-frames:
+			writing()
 			buffer = le.AppendUint32(buffer, uint32(len(frame.Data)))
 			buffer = le.AppendUint64(buffer, uint64(frame.Captured.Sub(origin).Seconds()*ticksPerSecond))
 			buffer = append(buffer, frame.Data...)

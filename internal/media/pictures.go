@@ -3,12 +3,14 @@ package media
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 
 	"talkerd/internal/child"
 	"talkerd/picture"
@@ -22,6 +24,7 @@ type Pictures struct {
 	stampPipe *os.File
 	stamps    *bufio.Reader
 	aspect    float64 // 0 until the stream's header is read
+	tooLarge  atomic.Bool
 }
 
 // OpenPictures decodes the file's first video stream, upright. It gives one
@@ -67,23 +70,32 @@ func openPictures(cmd *exec.Cmd, log *slog.Logger) (*Pictures, error) {
 	}
 	defer theirs.Close()
 	cmd.ExtraFiles = []*os.File{theirs}
-	process, err := start(cmd, log)
+	p := &Pictures{stampPipe: stamps, stamps: bufio.NewReader(stamps)}
+	p.process, err = start(cmd, log, func(line string) {
+		if strings.Contains(line, "exceeds specified max pixel count") { // ffmpeg would go on to refuse every picture
+			p.tooLarge.Store(true)
+			_ = cmd.Process.Kill()
+		}
+	})
 	if err != nil {
 		stamps.Close()
 		return nil, err
 	}
 	// The buffer serves the text lines only: the planes bypass it.
-	frames := bufio.NewReaderSize(process, 16)
-	return &Pictures{process: process, frames: frames, stampPipe: stamps, stamps: bufio.NewReader(stamps)}, nil
+	p.frames = bufio.NewReaderSize(p.process, 16)
+	return p, nil
 }
 
 // Read returns the next picture, or io.EOF after the last.
 func (p *Pictures) Read() (*picture.Picture, error) {
 	pic, err := p.read()
-	if err != nil {
-		return nil, p.process.Explain(err)
+	if err == nil {
+		return pic, nil
 	}
-	return pic, nil
+	if err = p.process.Explain(err); p.tooLarge.Load() {
+		return nil, errors.New("the picture is larger than 8K; use a smaller one, such as a camera's second stream")
+	}
+	return nil, err
 }
 
 func (p *Pictures) read() (*picture.Picture, error) {
@@ -114,7 +126,7 @@ func (p *Pictures) readHeader() error {
 	}
 	var wide, high float64
 	_, shape, _ := strings.Cut(line, " A")
-	if _, err := fmt.Sscanf(shape, "%f:%f", &wide, &high); err != nil || wide <= 0 || high <= 0 {
+	if _, err := fmt.Sscanf(shape, "%f:%f", &wide, &high); err != nil || !(wide/high > 1e-3 && wide/high < 1e3) {
 		return fmt.Errorf("ffmpeg gave no pixel shape in %q", line)
 	}
 	p.aspect = picture.Width * wide / (picture.Height * high)

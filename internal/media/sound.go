@@ -1,10 +1,15 @@
 package media
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"talkerd/internal/pcm"
 )
@@ -21,7 +26,7 @@ func (f *File) OpenSound(ctx context.Context, log *slog.Logger) (*pcm.Stream, er
 		// The default of 4 kB a packet more than doubles the decoder's CPU time.
 		input = append([]string{"-max_size", "262144"}, input...)
 	}
-	sound, err := openSound(ctx, log, input,
+	sound, err := openSound(ctx, log, nil, input,
 		"-af", "asetpts="+f.fromOrigin()+",aresample=async=1", "-flush_packets", "0")
 	if err != nil {
 		return nil, fmt.Errorf("%s: decoding the sound: %w", f.Path, err)
@@ -31,20 +36,52 @@ func (f *File) OpenSound(ctx context.Context, log *slog.Logger) (*pcm.Stream, er
 	return sound, nil
 }
 
-// OpenLiveSound decodes the first sound stream of a network address or a named pipe.
-func OpenLiveSound(ctx context.Context, source string, log *slog.Logger) (*pcm.Stream, error) {
-	input := liveInput(source)
+// OpenLiveSound decodes the first sound stream of a network address or a named pipe. The login may be empty.
+func OpenLiveSound(ctx context.Context, source, username, password string, log *slog.Logger) (*pcm.Stream, error) {
+	options := [][2]string{{"analyzeduration", briefStudy}}
 	if strings.HasPrefix(source, "rtsp") {
-		input = append([]string{"-rtsp_transport", "tcp", "-allowed_media_types", "audio"}, input...)
+		options = append(options, [2]string{"rtsp_transport", "tcp"}, [2]string{"allowed_media_types", "audio"})
 	}
-	return openSound(ctx, log, input, "-flush_packets", "1")
+	address, err := url.Parse(source)
+	if err != nil || address.Host == "" || username == "" && !strings.Contains(source, "=") {
+		var input []string
+		for _, option := range options {
+			input = append(input, "-"+option[0], option[1])
+		}
+		return openSound(ctx, log, nil, append(input, "-i", inputURL(source)), "-flush_packets", "1")
+	}
+
+	// Anyone can read a process's arguments, so an address with a login, or with what may be a
+	// key, goes to ffmpeg's standard input as a playlist. Options in one need ffmpeg 5.
+	if username != "" {
+		address.User = url.UserPassword(username, password)
+	}
+	var playlist bytes.Buffer
+	fmt.Fprintf(&playlist, "file '%s'\n", strings.ReplaceAll(address.String(), "'", `'\''`))
+	for _, option := range options {
+		fmt.Fprintf(&playlist, "option %s %s\n", option[0], option[1])
+	}
+	protocols := "pipe,tcp,udp,tls,rtp,srtp,http,https,crypto," + address.Scheme
+	input := []string{"-analyzeduration", briefStudy, "-f", "concat", "-safe", "0", "-protocol_whitelist", protocols, "-i", "pipe:0"}
+	return openSound(ctx, log, &playlist, input, "-flush_packets", "1")
 }
 
-func openSound(ctx context.Context, log *slog.Logger, input []string, options ...string) (*pcm.Stream, error) {
+func openSound(ctx context.Context, log *slog.Logger, stdin io.Reader, input []string, options ...string) (*pcm.Stream, error) {
 	output := append([]string{"-map", "0:a:0", "-map_metadata", "-1", "-c:a", "pcm_f32le", "-f", "wav"}, options...)
-	process, err := start(ffmpeg(ctx, input, output...), log)
+	cmd := ffmpeg(ctx, input, output...)
+	cmd.Stdin = stdin
+	var refused atomic.Bool // A playlist's last word would be only that it cannot be opened.
+	process, err := start(cmd, log, func(line string) {
+		if strings.Contains(line, "401 Unauthorized") {
+			refused.Store(true)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	return pcm.Open(process)
+	sound, err := pcm.Open(process)
+	if err != nil && refused.Load() {
+		return nil, errors.New("the login was refused (401); check array.username and array.password_file")
+	}
+	return sound, err
 }

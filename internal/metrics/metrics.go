@@ -15,22 +15,23 @@ import (
 type Metrics struct {
 	Registry *prometheus.Registry
 
-	Health            *prometheus.GaugeVec   // part, state
-	Failures          *prometheus.CounterVec // part
-	Received, Dropped *prometheus.CounterVec // source
-	LastReceived      *prometheus.GaugeVec   // source
-	MicrophoneFault   *prometheus.GaugeVec   // channel, fault
-	Enabled           prometheus.Gauge
-	Frames, Speech    prometheus.Counter
-	ZoneSpeech        *prometheus.CounterVec   // zone
-	Events            *prometheus.CounterVec   // type
-	Stage             *prometheus.HistogramVec // stage
-	BrokerConnected   prometheus.Gauge
-	Published         prometheus.Counter
-	PositionsDropped  prometheus.Counter
-	PublishDelay      prometheus.Histogram
-	Backlog           prometheus.Gauge
-	EventsDropped     prometheus.Counter
+	Health                  *prometheus.GaugeVec   // part, state
+	Failures                *prometheus.CounterVec // part
+	Received, Dropped       *prometheus.CounterVec // source
+	LastReceived            *prometheus.GaugeVec   // source
+	ClockOffset, ClockDrift *prometheus.GaugeVec   // source
+	MicrophoneFault         *prometheus.GaugeVec   // channel, fault
+	Enabled                 prometheus.Gauge
+	Frames, Speech          prometheus.Counter
+	ZoneSpeech              *prometheus.CounterVec   // zone
+	Events                  *prometheus.CounterVec   // type
+	Stage                   *prometheus.HistogramVec // stage
+	BrokerConnected         prometheus.Gauge
+	Published               prometheus.Counter
+	PositionsDropped        prometheus.Counter
+	PublishDelay            prometheus.Histogram
+	Backlog                 prometheus.Gauge
+	EventsDropped           prometheus.Counter
 }
 
 // New returns a room's instruments, in a registry of their own.
@@ -55,8 +56,10 @@ func New(room string) *Metrics {
 		Health:          gauges("health", "1 for the state that a part is in, 0 for its other states.", "part", "state"),
 		Failures:        counters("failures_total", "Times that a part failed and was tried again.", "part"),
 		Received:        counters("source_frames_total", "Blocks of sound (0.1 s each) or pictures received.", "source"),
-		Dropped:         counters("source_dropped_frames_total", "Blocks of sound or pictures received but not processed.", "source"),
+		Dropped:         counters("source_dropped_frames_total", "Blocks of sound or pictures lost, or received but not processed.", "source"),
 		LastReceived:    gauges("source_last_frame_timestamp_seconds", "When a source last delivered.", "source"),
+		ClockOffset:     gauges("source_clock_offset_seconds", "How far a source's clock has run ahead of this host's since it connected.", "source"),
+		ClockDrift:      gauges("source_clock_drift_ratio", "How much faster a source's clock runs than this host's.", "source"),
 		MicrophoneFault: gauges("microphone_fault", "1 while the microphone on a channel has the fault.", "channel", "fault"),
 		Enabled:         gauge("enabled", "1 while the privacy switch is on, and the devices may be open."),
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 	"time"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
@@ -53,6 +54,7 @@ type Publisher struct {
 	outbox   outbox
 	news     chan struct{}
 	commands map[string]func(payload []byte)
+	refused  error
 }
 
 // NewPublisher returns a publisher that has yet to Run.
@@ -62,10 +64,6 @@ func NewPublisher(broker Broker, room string, events *journal.Journal, m *metric
 		outbox: outbox{retained: map[string][]byte{}}, news: make(chan struct{}, 1), commands: map[string]func([]byte){},
 	}
 }
-
-// Command has obey called with each message on a topic, from the next Run on. One
-// that the broker had retained is ignored: it would undo later commands at each connect.
-func (p *Publisher) Command(topic string, obey func(payload []byte)) { p.commands[topic] = obey }
 
 // Retain sets the value of a retained topic. It is published if it has changed.
 func (p *Publisher) Retain(topic string, payload []byte) {
@@ -103,9 +101,11 @@ func (p *Publisher) Run(ctx context.Context, connected func()) error {
 		return err
 	}
 	defer c.abandon()
-	connected()
-	err = p.publishUntil(ctx, c)
-	if errors.Is(err, io.EOF) {
+	if err = p.awaitCommands(c); err == nil {
+		connected()
+		err = p.publishUntil(ctx, c)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
 		return fmt.Errorf("%w; if this repeats, another daemon has the room name %s, and the broker allows one %s", err, p.room, clientID)
 	}
 	return err
@@ -114,9 +114,6 @@ func (p *Publisher) Run(ctx context.Context, connected func()) error {
 func (p *Publisher) publishUntil(ctx context.Context, c *connection) error {
 	// The broker's answer does not matter: one that forbids reading merely keeps its old zones.
 	c.client.Subscribe(Prefix(p.room)+ZoneTopic+"+", atMostOnce, p.clearRemovedZone)
-	if err := p.awaitCommands(c); err != nil {
-		return err
-	}
 	p.outbox.resendAll()
 	// State goes first, so that nobody sees "online" beside what a crashed daemon left.
 	if _, err := p.flush(c); err != nil {
@@ -144,18 +141,6 @@ func (p *Publisher) publishUntil(ctx context.Context, c *connection) error {
 			return context.Cause(c.alive)
 		}
 	}
-}
-
-func (p *Publisher) awaitCommands(c *connection) error {
-	var requests []paho.Token
-	for topic, obey := range p.commands {
-		requests = append(requests, c.client.Subscribe(Prefix(p.room)+topic, atLeastOnce, func(_ paho.Client, command paho.Message) {
-			if !command.Retained() && len(command.Payload()) > 0 { // An empty one clears a retained command.
-				obey(command.Payload())
-			}
-		}))
-	}
-	return c.await(requests...)
 }
 
 func (p *Publisher) clearRemovedZone(_ paho.Client, found paho.Message) {

@@ -2,11 +2,6 @@ package mqtt_test
 
 import (
 	"context"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,12 +11,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/eclipse/paho.mqtt.golang/packets"
 	"golang.org/x/net/websocket"
 
 	"talkerd/config"
 	"talkerd/internal/mqtt"
+	"talkerd/internal/testrig"
 	"talkerd/internal/testrig/mosquitto"
 )
 
@@ -47,15 +43,20 @@ func visit(t *testing.T, broker mqtt.Broker) error {
 	return newRoom(t, broker).Run(ctx, stop)
 }
 
+// relayTo joins WebSocket clients to the broker until ctx ends.
+func relayTo(ctx context.Context, broker *mosquitto.Broker) websocket.Server {
+	return websocket.Server{Handler: func(client *websocket.Conn) {
+		client.PayloadType = websocket.BinaryFrame
+		context.AfterFunc(ctx, func() { client.Close() })
+		broker.Relay(client)
+	}}
+}
+
 // websocketTo returns a way to the broker by WebSocket, and a function that cuts it without a word.
 func websocketTo(t *testing.T, broker *mosquitto.Broker) (way mqtt.Broker, cut func()) {
 	t.Helper()
 	ctx, cut := context.WithCancel(t.Context())
-	server := httptest.NewServer(websocket.Server{Handler: func(client *websocket.Conn) {
-		client.PayloadType = websocket.BinaryFrame
-		context.AfterFunc(ctx, func() { client.Close() })
-		broker.Relay(client)
-	}})
+	server := httptest.NewServer(relayTo(ctx, broker))
 	t.Cleanup(server.Close)
 	return mqtt.Broker{Address: "ws://" + server.Listener.Addr().String() + "/mqtt"}, cut
 }
@@ -74,13 +75,8 @@ func TestWrongPasswordIsExplained(t *testing.T) {
 }
 
 func TestTLSNeedsTheAuthorityAndTheClientCertificate(t *testing.T) {
-	folder := t.TempDir()
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	self := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true, IPAddresses: []net.IP{{127, 0, 0, 1}}}
-	self.Subject.CommonName = "test"
-	certFile, keyFile := filepath.Join(folder, "cert.pem"), filepath.Join(folder, "key.pem")
-	write(t, certFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, self, self, key.Public(), key))}))
-	write(t, keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))}))
+	certificate := testrig.NewCertificate(t, net.IP{127, 0, 0, 1})
+	certFile, keyFile := certificate.CertFile, certificate.KeyFile
 	address := mosquitto.New(t, "cafile "+certFile, "certfile "+certFile, "keyfile "+keyFile, "require_certificate true").Port().Address
 
 	for settings, works := range map[string]bool{
@@ -88,13 +84,49 @@ func TestTLSNeedsTheAuthorityAndTheClientCertificate(t *testing.T) {
 		"cert: cert.pem, key: key.pem":               false,
 		"ca: cert.pem":                               false,
 	} {
-		path := filepath.Join(folder, "room.yaml")
+		path := filepath.Join(filepath.Dir(certFile), "room.yaml")
 		write(t, path, fmt.Appendf(nil, "{room: {name: den}, array: {device: x, microphones: [{channel: 1}]}, mqtt: {broker: 'ssl://%s', %s}}", address, settings))
 		loaded := must(config.Load(path)).MQTT
 		if err := visit(t, mqtt.Broker{Address: loaded.Broker, TLS: loaded.TLS}); (err == nil) != works {
 			t.Errorf("with %s: %v", settings, err)
 		}
 	}
+}
+
+func TestSecureWebSocketNeedsTheAuthority(t *testing.T) {
+	broker, certificate := mosquitto.New(t), testrig.NewCertificate(t, net.IP{127, 0, 0, 1})
+	server := httptest.NewUnstartedServer(relayTo(t.Context(), broker))
+	server.TLS, server.Config.ErrorLog = certificate.TLS, slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug)
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	way := mqtt.Broker{Address: "wss://" + server.Listener.Addr().String() + "/mqtt?token=secret"}
+	if err := visit(t, way); err == nil || !strings.Contains(err.Error(), "certificate") || strings.Contains(err.Error(), "secret") {
+		t.Errorf("without the authority: %v", err)
+	}
+	way.TLS = certificate.TLS
+	if err := visit(t, way); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAForbiddenCommandTopicIsNamed(t *testing.T) {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	go func() { // a broker that admits one client, and hangs up when it has refused its subscription
+		client := must(listener.Accept())
+		defer client.Close()
+		must(packets.ReadPacket(client))
+		_ = packets.NewControlPacket(packets.Connack).Write(client)
+		refusal := packets.NewControlPacket(packets.Suback).(*packets.SubackPacket)
+		refusal.MessageID, refusal.ReturnCodes = must(packets.ReadPacket(client)).Details().MessageID, []byte{0x80}
+		_ = refusal.Write(client)
+		_, _ = packets.ReadPacket(client)
+	}()
+	r := newRoom(t, mqtt.Broker{Address: "tcp://" + listener.Addr().String()})
+	r.Command(mqtt.SwitchTopic, func([]byte) {})
+	var refused error
+	_ = r.Run(t.Context(), func() { refused = r.Refused() })
+	testrig.WantError(t, refused, "forbids reading talkerd/den/enabled/set")
 }
 
 func TestEmbeddedBrokerRetainsAndDeliversToTheLast(t *testing.T) {

@@ -1,6 +1,7 @@
 package rtsp
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"slices"
@@ -30,11 +31,13 @@ type assembler struct {
 	partial  bool   // the depacketizer holds part of a frame
 	damaged  bool   // that part follows a loss
 	synced   bool   // every frame since a keyframe has been queued
-	clock    source.Clock
+	clock    *source.Clock
+	joined   bool // a keyframe has come; the frames before it are no loss
+	trace    source.Trace
 }
 
-func newAssembler(v *video, log *slog.Logger) *assembler {
-	return &assembler{video: v, log: log, queue: make(chan media.Frame, queuedFrames)}
+func newAssembler(ctx context.Context, v *video, log *slog.Logger) *assembler {
+	return &assembler{video: v, log: log, queue: make(chan media.Frame, queuedFrames), clock: source.NewClock(ctx), trace: source.TraceOf(ctx)}
 }
 
 func (a *assembler) add(packet *rtp.Packet, arrived time.Time) {
@@ -78,14 +81,18 @@ func (a *assembler) frame(units [][]byte, ticks int64, arrived time.Time) {
 	a.damaged = false
 	if !a.synced {
 		if damaged || !a.video.isKeyframe(units) {
+			if a.joined {
+				a.trace.Lost()
+			}
 			return
 		}
 		units = slices.Concat(a.video.parameters, units)
-		a.synced = true
+		a.synced, a.joined = true, true
 	}
 	select {
 	case a.queue <- media.Frame{Data: annexB(units), Captured: captured}:
 	default:
+		a.trace.Lost()
 		a.lose("the decoder cannot keep up")
 	}
 }

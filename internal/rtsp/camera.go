@@ -5,8 +5,8 @@ package rtsp
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/url"
@@ -28,7 +28,9 @@ type Camera struct {
 	// URL is an rtsp:// or rtsps:// address with no login in it.
 	URL                string
 	Username, Password string
-	Log                *slog.Logger
+	// TLS is nil to trust the system's authorities.
+	TLS *tls.Config
+	Log *slog.Logger
 }
 
 // Run implements source.Camera.
@@ -49,7 +51,7 @@ func (c Camera) run(ctx context.Context, watchdog source.Watchdog, deliver func(
 
 	group, ctx := errgroup.WithContext(ctx)
 	client := &gortsplib.Client{
-		Scheme: address.Scheme, Host: address.Host, UserAgent: "talkerd",
+		Scheme: address.Scheme, Host: address.Host, UserAgent: "talkerd", TLSConfig: c.TLS,
 		Protocol:    new(gortsplib.ProtocolTCP),
 		DialContext: dialUntil(ctx),
 		// The assembler sees lost packets for itself. Left unset, these two would print.
@@ -72,7 +74,7 @@ func (c Camera) run(ctx context.Context, watchdog source.Watchdog, deliver func(
 	if _, err := client.Setup(session.BaseURL, video.media, 0, 0); err != nil {
 		return err
 	}
-	frames := newAssembler(video, c.Log)
+	frames := newAssembler(ctx, video, c.Log)
 	client.OnPacketRTP(video.media, video.format, func(packet *rtp.Packet) {
 		watchdog.Expect(source.SilenceLimit)
 		frames.add(packet, time.Now())
@@ -106,8 +108,9 @@ func explain(err error) error {
 	if refusal, ok := errors.AsType[liberrors.ErrClientBadStatusCode](err); ok {
 		return source.Refusal(int(refusal.Code))
 	}
-	if _, ok := errors.AsType[*net.OpError](err); ok {
-		return fmt.Errorf("%w; check camera.source, and that the camera is switched on", err)
+	_, unreachable := errors.AsType[*net.OpError](err)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); unreachable || untrusted {
+		return source.Unreachable(err)
 	}
 	return err
 }

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -147,10 +146,7 @@ func TestThePasswordIsInNoProcessListOrLog(t *testing.T) {
 	camera.Log = slog.New(slog.NewTextHandler(&said, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var decoders string
 	watch(t, camera, func(*picture.Picture, time.Time) bool {
-		for _, pid := range testrig.Children(t, os.Getpid()) {
-			line, _ := os.ReadFile(filepath.Join("/proc", pid, "cmdline"))
-			decoders += string(line)
-		}
+		decoders = testrig.Arguments(testrig.Children(t, os.Getpid())...)
 		return false
 	})
 	if !strings.Contains(decoders, "ivf") {

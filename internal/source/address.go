@@ -1,6 +1,8 @@
 package source
 
 import (
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -26,4 +28,12 @@ func Refusal(status int) error {
 	default:
 		return fmt.Errorf("the camera answered with status %d; check that the stream is switched on and has room for another viewer", status)
 	}
+}
+
+// Unreachable explains why no connection to a camera could be made.
+func Unreachable(err error) error {
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("%w; name the camera's own certificate, or its authority's, in camera.ca", err)
+	}
+	return fmt.Errorf("%w; check camera.source, and that the camera is switched on", err)
 }

@@ -21,7 +21,7 @@ func TestCaptureTimesFollowTheHostWhateverTheSourcesClockDoes(t *testing.T) {
 		"claims 25 fps and sends 21": {func(d time.Duration) time.Duration { return d * 21 / 25 }, 150 * time.Millisecond},
 		"starts again each minute":   {func(d time.Duration) time.Duration { return d % time.Minute }, 30 * time.Millisecond},
 	} {
-		var clock Clock
+		clock := NewClock(t.Context())
 		random, began := rand.New(rand.NewPCG(1, 2)), time.Unix(1e9, 0)
 		for taken := time.Duration(0); taken < time.Hour; taken += 40 * time.Millisecond {
 			// Each keyframe holds up the frames behind it.
@@ -30,6 +30,19 @@ func TestCaptureTimesFollowTheHostWhateverTheSourcesClockDoes(t *testing.T) {
 				t.Fatalf("with a clock that %s, the frame at %v is dated %v off", name, taken, off)
 			}
 		}
+	}
+}
+
+func TestDriftIsMeasuredThroughJitter(t *testing.T) {
+	var offset time.Duration
+	var drift float64
+	clock := NewClock(WithTrace(t.Context(), Trace{Clock: func(o time.Duration, d float64) { offset, drift = o, d }}))
+	random, began := rand.New(rand.NewPCG(1, 2)), time.Unix(1e9, 0)
+	for taken := time.Duration(0); taken < time.Hour; taken += 40 * time.Millisecond {
+		clock.Captured(5*time.Hour+taken+taken/10000, began.Add(taken+time.Duration(random.Int64N(30e6))))
+	}
+	if (offset-360*time.Millisecond).Abs() > 15*time.Millisecond || drift < 95e-6 || drift > 105e-6 {
+		t.Errorf("an hour at 100 ppm fast gave %v and %.0f ppm", offset, drift*1e6)
 	}
 }
 

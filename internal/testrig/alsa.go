@@ -22,12 +22,16 @@ func (e Env) Set(tb testing.TB) {
 // FixedCard is a card that offers exactly so many channels, as hardware does. It can be refused, but not recorded from.
 func FixedCard(tb testing.TB, channels int) Env {
 	tb.Helper()
+	return configureALSA(tb, tb.TempDir(), fixedDevice(channels))
+}
+
+func fixedDevice(channels int) string {
 	var device strings.Builder
 	fmt.Fprintf(&device, "type multi; slaves.a { pcm { type null }; channels %d }", channels)
 	for i := range channels {
 		fmt.Fprintf(&device, "; bindings.%d { slave a; channel %d }", i, i)
 	}
-	return configureALSA(tb, tb.TempDir(), device.String())
+	return device.String()
 }
 
 func configureALSA(tb testing.TB, dir, device string) Env {

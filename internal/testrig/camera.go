@@ -3,6 +3,8 @@ package testrig
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"net"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,10 +13,8 @@ import (
 
 	"github.com/bluenviron/gortsplib/v5"
 	"github.com/bluenviron/gortsplib/v5/pkg/auth"
-	"github.com/bluenviron/gortsplib/v5/pkg/base"
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
-	"github.com/bluenviron/gortsplib/v5/pkg/liberrors"
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
 	"github.com/pion/rtp"
 )
@@ -39,6 +39,8 @@ type CameraOptions struct {
 	Unmarked bool
 	// Pace is how fast frames really come, next to what their timestamps claim. 0 means 1.
 	Pace float64
+	// TLS makes it an RTSPS camera.
+	TLS *tls.Config
 }
 
 // Camera is an RTSP server on loopback that demands the login above, by digest.
@@ -46,6 +48,7 @@ type Camera struct {
 	// URL is its address, without the login.
 	URL string
 
+	cable
 	options        CameraOptions
 	server         *gortsplib.Server
 	stream         *gortsplib.ServerStream
@@ -66,14 +69,17 @@ func NewCamera(tb testing.TB, options CameraOptions) *Camera {
 		tb.Fatal(err)
 	}
 
-	c := &Camera{options: options}
+	c := &Camera{options: options, cable: cable{open: map[net.Conn]bool{}}}
 	c.server = &gortsplib.Server{
-		Handler: handler{c}, RTSPAddress: "127.0.0.1:0", AuthMethods: []auth.VerifyMethod{auth.VerifyMethodDigestMD5},
+		Handler: handler{c}, RTSPAddress: "127.0.0.1:0", AuthMethods: []auth.VerifyMethod{auth.VerifyMethodDigestMD5}, TLSConfig: options.TLS,
 	}
 	if err := c.server.Start(); err != nil {
 		tb.Fatal(err)
 	}
 	c.URL = "rtsp://" + c.server.NetListener().Addr().String() + "/stream"
+	if options.TLS != nil {
+		c.URL = "rtsps" + c.URL[len("rtsp"):]
+	}
 	c.stream = &gortsplib.ServerStream{Server: c.server, Desc: &description.Session{
 		Medias: []*description.Media{{Type: description.MediaTypeVideo, Formats: []format.Format{coding}}},
 	}}
@@ -164,29 +170,3 @@ func (c *Camera) LosePacket() { c.lose.Store(true) }
 
 // SwitchOff closes every connection, and the port.
 func (c *Camera) SwitchOff() { c.stop() }
-
-// handler answers a Camera's requests.
-type handler struct{ camera *Camera }
-
-func (h handler) OnDescribe(ctx *gortsplib.ServerHandlerOnDescribeCtx) (*base.Response, *gortsplib.ServerStream, error) {
-	return h.admit(ctx.Conn, ctx.Request, ctx.Path)
-}
-
-func (h handler) OnSetup(ctx *gortsplib.ServerHandlerOnSetupCtx) (*base.Response, *gortsplib.ServerStream, error) {
-	return h.admit(ctx.Conn, ctx.Request, ctx.Path)
-}
-
-func (handler) OnPlay(*gortsplib.ServerHandlerOnPlayCtx) (*base.Response, error) {
-	return &base.Response{StatusCode: base.StatusOK}, nil
-}
-
-func (h handler) admit(conn *gortsplib.ServerConn, request *base.Request, path string) (*base.Response, *gortsplib.ServerStream, error) {
-	switch {
-	case !conn.VerifyCredentials(request, CameraUsername, CameraPassword):
-		return &base.Response{StatusCode: base.StatusUnauthorized}, nil, liberrors.ErrServerAuth{}
-	case path != "/stream":
-		return &base.Response{StatusCode: base.StatusNotFound}, nil, nil
-	default:
-		return &base.Response{StatusCode: base.StatusOK}, h.camera.stream, nil
-	}
-}

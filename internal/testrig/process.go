@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -26,4 +27,23 @@ func Children(tb testing.TB, pid int) []string {
 		}
 	}
 	return children
+}
+
+// Freeze stops a process with its files and connections open, or lets it go on. It may have ended.
+func Freeze(process *os.Process, frozen bool) {
+	signal := syscall.SIGCONT
+	if frozen {
+		signal = syscall.SIGSTOP
+	}
+	_ = process.Signal(signal)
+}
+
+// Arguments returns what the process list shows of some processes.
+func Arguments(pids ...string) string {
+	var lines strings.Builder
+	for _, pid := range pids {
+		line, _ := os.ReadFile(filepath.Join("/proc", pid, "cmdline")) // The process may have ended since.
+		lines.WriteString(strings.ReplaceAll(string(line), "\x00", " ") + "\n")
+	}
+	return lines.String()
 }

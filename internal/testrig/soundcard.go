@@ -23,6 +23,9 @@ const (
 // feedPeriod is how often the card is given the samples that are due.
 const feedPeriod = 10 * time.Millisecond
 
+// longestStall is the most that the card makes up for. A longer one was a freeze.
+const longestStall = 2 * time.Second
+
 // SoundCard is a capture device made of a PulseAudio server and an ALSA
 // configuration. It delivers samples bit for bit and in real time, and zeros
 // while nothing is played.
@@ -31,10 +34,12 @@ type SoundCard struct {
 
 	tb     testing.TB
 	dir    string
+	server *os.Process
 	unplug func()
 
 	mu     sync.Mutex
 	queued []byte // 16-bit samples not yet fed
+	again  []byte // what follows them
 }
 
 // NewSoundCard plugs in a card with eight channels. As any sound server does, it offers more.
@@ -59,12 +64,25 @@ func NewSoundCard(tb testing.TB) *SoundCard {
 // function that starts to play it at once.
 func (c *SoundCard) Load(path string) (play func()) {
 	c.tb.Helper()
-	samples := FFmpeg(c.tb, "-i", "file:"+path, "-ar", strconv.Itoa(SoundCardRate), "-f", "s16le", "pipe:1")
+	samples := c.decode(path)
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.queued = samples
 	}
+}
+
+// Loop plays a file round and round, from now on.
+func (c *SoundCard) Loop(path string) {
+	c.tb.Helper()
+	samples := c.decode(path)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.queued, c.again = nil, samples
+}
+
+func (c *SoundCard) decode(path string) []byte {
+	return FFmpeg(c.tb, "-i", "file:"+path, "-ar", strconv.Itoa(SoundCardRate), "-f", "s16le", "pipe:1")
 }
 
 // Plug brings the card back after Unplug.
@@ -85,7 +103,7 @@ func (c *SoundCard) Plug() {
 	if err != nil {
 		c.tb.Fatal(err)
 	}
-	c.unplug = server.Close
+	c.server, c.unplug = cmd.Process, server.Close
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(feedPeriod) {
 		if _, err := os.Stat(socket); err == nil {
 			break
@@ -106,8 +124,14 @@ func (c *SoundCard) feed(pipe *os.File) {
 	defer pipe.Close()
 	chunk := make([]byte, 2*SoundCardChannels*SoundCardRate/int(time.Second/feedPeriod))
 	for due := time.Now(); ; due = due.Add(feedPeriod) {
+		if time.Since(due) > longestStall {
+			due = time.Now()
+		}
 		time.Sleep(time.Until(due))
 		c.mu.Lock()
+		if len(c.queued) == 0 {
+			c.queued = c.again
+		}
 		n := copy(chunk, c.queued)
 		c.queued = c.queued[n:]
 		c.mu.Unlock()
@@ -120,3 +144,19 @@ func (c *SoundCard) feed(pipe *os.File) {
 
 // Unplug takes the card away, from under whoever is recording.
 func (c *SoundCard) Unplug() { c.unplug() }
+
+// Freeze makes every call on the card hang, or lets them go on.
+func (c *SoundCard) Freeze(frozen bool) { Freeze(c.server, frozen) }
+
+// Renumber puts another capture device before this one in the list.
+func (c *SoundCard) Renumber() {
+	c.tb.Helper()
+	path := filepath.Join(c.dir, "alsa.conf")
+	settings, err := os.ReadFile(path)
+	if err == nil {
+		err = os.WriteFile(path, append([]byte("pcm.another { "+fixedDevice(2)+" }\n"), settings...), 0o600)
+	}
+	if err != nil {
+		c.tb.Fatal(err)
+	}
+}

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 
 	"talkerd/internal/child"
@@ -35,7 +34,7 @@ func New(t testing.TB, settings ...string) *Broker {
 	self, err := user.Current()
 	check(t, err)
 	b := &Broker{t: t, config: filepath.Join(folder, "mosquitto.conf"), socket: filepath.Join(folder, "socket")}
-	lines := append([]string{"user " + self.Username, "listener 0 " + b.socket, "allow_anonymous true", "max_queued_messages 0"}, settings...)
+	lines := append([]string{"user " + self.Username, "listener 0 " + b.socket, "allow_anonymous true", "max_queued_messages 0", "max_inflight_messages 0"}, settings...)
 	check(t, os.WriteFile(b.config, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
 	t.Cleanup(func() {
 		b.Kill()
@@ -75,7 +74,10 @@ func (b *Broker) Kill() {
 }
 
 // Freeze stops the broker with its connections open.
-func (b *Broker) Freeze() { check(b.t, b.process.Process.Signal(syscall.SIGSTOP)) }
+func (b *Broker) Freeze() { testrig.Freeze(b.process.Process, true) }
+
+// Thaw lets a frozen broker go on.
+func (b *Broker) Thaw() { testrig.Freeze(b.process.Process, false) }
 
 // Dial connects to the broker's socket.
 func (b *Broker) Dial() (net.Conn, error) { return net.Dial("unix", b.socket) }

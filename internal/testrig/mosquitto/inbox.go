@@ -38,6 +38,8 @@ type Message struct {
 // Inbox holds all that a subscriber to one room has been sent.
 type Inbox struct {
 	t        testing.TB
+	broker   mqtt.Broker
+	prefix   string
 	mu       sync.Mutex
 	messages []Message
 }
@@ -45,15 +47,36 @@ type Inbox struct {
 // Subscribe listens to a room, on any broker, until the test ends.
 func Subscribe(t testing.TB, broker mqtt.Broker, room string) *Inbox {
 	t.Helper()
-	in := &Inbox{t: t}
-	stop, err := mqtt.Subscribe(t.Context(), broker, mqtt.Prefix(room)+"#", func(m paho.Message) {
+	in := &Inbox{t: t, broker: broker, prefix: mqtt.Prefix(room)}
+	in.Rejoin()
+	return in
+}
+
+// Rejoin subscribes again, to a broker that has restarted. What has come so far is kept.
+func (in *Inbox) Rejoin() {
+	in.t.Helper()
+	stop, err := mqtt.Subscribe(in.t.Context(), in.broker, in.prefix+"#", func(m paho.Message) {
 		in.mu.Lock()
 		defer in.mu.Unlock()
-		in.messages = append(in.messages, Message{strings.TrimPrefix(m.Topic(), mqtt.Prefix(room)), string(m.Payload()), m.Qos(), m.Retained()})
+		in.messages = append(in.messages, Message{strings.TrimPrefix(m.Topic(), in.prefix), string(m.Payload()), m.Qos(), m.Retained()})
 	})
-	check(t, err)
-	t.Cleanup(stop)
-	return in
+	check(in.t, err)
+	in.t.Cleanup(stop)
+}
+
+// Send publishes on one of the room's topics, as another client, and waits until the broker has it.
+func (in *Inbox) Send(topic, payload string, retain bool) {
+	in.t.Helper()
+	client := paho.NewClient(paho.NewClientOptions().AddBroker(in.broker.Address).SetAutoReconnect(false).
+		SetUsername(in.broker.Username).SetPassword(in.broker.Password).SetTLSConfig(in.broker.TLS))
+	await := func(request paho.Token) {
+		if !request.WaitTimeout(patience) || request.Error() != nil {
+			in.t.Fatalf("sending to %s: %v", topic, request.Error())
+		}
+	}
+	await(client.Connect())
+	defer client.Disconnect(100)
+	await(client.Publish(in.prefix+topic, 1, retain, payload))
 }
 
 // Subscribe listens to a room on this broker, if that needs no login.

@@ -1,0 +1,42 @@
+package daemon
+
+import (
+	"bytes"
+	"slices"
+
+	"talkerd/fusion"
+	"talkerd/picture"
+)
+
+const (
+	// codingNoise is how many grey levels coding one and the same picture again may change it by.
+	codingNoise = 3
+	// A camera that saves bandwidth shows an empty room as all but still, so stillness counts only for
+	// stillSpeech seconds of speech. Its keyframes do differ, so exact repeats count for repeatTime of anything.
+	stillSpeech, repeatTime = 3, 8
+)
+
+// stillness notices a camera that goes on sending one picture.
+type stillness struct {
+	reference, last  []byte  // the brightness of the picture that began the stillness, and of the latest
+	speech, repeated float64 // seconds of speech since the first, and of repeats of the second
+}
+
+func (s *stillness) see(pic *picture.Picture, speaking bool) {
+	luma := pic.Image.Y
+	if !s.near(luma) {
+		*s = stillness{reference: luma}
+	} else if speaking {
+		s.speech += fusion.FramePeriod
+	}
+	if s.repeated += fusion.FramePeriod; !bytes.Equal(luma, s.last) {
+		s.repeated = 0
+	}
+	s.last = luma
+}
+
+func (s *stillness) near(luma []byte) bool {
+	return slices.EqualFunc(luma, s.reference, func(a, b byte) bool { return max(a, b)-min(a, b) <= codingNoise })
+}
+
+func (s *stillness) frozen() bool { return s.speech >= stillSpeech || s.repeated >= repeatTime }

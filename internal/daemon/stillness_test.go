@@ -1,0 +1,36 @@
+package daemon
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"talkerd/picture"
+)
+
+func TestOnlyAPictureThatCannotBeLiveIsFrozen(t *testing.T) {
+	for name, c := range map[string]struct {
+		levels           int // over which each pixel varies
+		speaking, frozen bool
+	}{
+		"one picture repeated":              {1, false, true},
+		"one picture coded afresh, in talk": {3, true, true},
+		"an empty room":                     {3, false, false},
+		"a live picture, in talk":           {8, true, false},
+	} {
+		var s stillness
+		random := rand.New(rand.NewPCG(1, 1))
+		for range 100 {
+			pic := picture.New(0, 1)
+			for i := range pic.Image.Y {
+				pic.Image.Y[i] = byte(100 + random.IntN(c.levels))
+			}
+			s.see(pic, c.speaking)
+		}
+		if s.frozen() != c.frozen {
+			t.Errorf("%s: frozen is %v", name, s.frozen())
+		}
+		if s.see(picture.New(0, 1), c.speaking); s.frozen() {
+			t.Errorf("%s: it is still frozen after a change", name)
+		}
+	}
+}
