@@ -19,7 +19,7 @@ const (
 
 	// A band is fresh while it is freshLevel times the floor, and holds tailShare
 	// of its past peak, which falls by tailDecay a hop. A room's echoes fall faster, and drop out.
-	freshLevel = 1.6
+	freshLevel = 1.5
 	tailShare  = 0.2
 	tailDecay  = 0.83
 
