@@ -12,16 +12,6 @@ import (
 	"talkerd/internal/simulator/rig"
 )
 
-// overhear plays a scene through the pipeline with the default settings.
-func overhear(t *testing.T, scene simulator.Scene) rig.Outcome {
-	t.Helper()
-	room, err := rig.Room(scene)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rig.Run(scene, room)
-}
-
 // wantOneTurn fails unless the only turn is a person's only talk, at their
 // place, and is announced within so many seconds.
 func wantOneTurn(t *testing.T, out rig.Outcome, person simulator.Person, within float64) {
