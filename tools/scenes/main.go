@@ -4,19 +4,13 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"log/slog"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
-	"talkerd/internal/media"
-	"talkerd/internal/simulator"
 	"talkerd/internal/simulator/rig"
 	"talkerd/internal/simulator/scenes"
 )
@@ -39,7 +33,7 @@ func main() {
 }
 
 func (c *command) write(ctx context.Context) error {
-	clips, err := c.clips(ctx)
+	clips, err := rig.Clips(ctx, c.Speech)
 	if err != nil {
 		return err
 	}
@@ -60,50 +54,3 @@ func (c *command) write(ctx context.Context) error {
 	return nil
 }
 
-// clips returns the sound of each file in the folder of speech.
-func (c *command) clips(ctx context.Context) ([][]float32, error) {
-	if c.Speech == "" {
-		return nil, nil
-	}
-	entries, err := os.ReadDir(c.Speech)
-	if err != nil {
-		return nil, err
-	}
-	var clips [][]float32
-	for _, entry := range entries {
-		if extension := strings.ToLower(filepath.Ext(entry.Name())); extension == ".flac" || extension == ".wav" {
-			clip, err := decode(ctx, filepath.Join(c.Speech, entry.Name()))
-			if err != nil {
-				return nil, err
-			}
-			clips = append(clips, clip)
-		}
-	}
-	if len(clips) == 0 {
-		return nil, fmt.Errorf("%s holds no .flac or .wav file; name a folder that does, or leave out --speech", c.Speech)
-	}
-	return clips, nil
-}
-
-// decode returns a file's first channel.
-func decode(ctx context.Context, path string) ([]float32, error) {
-	file, err := media.Probe(ctx, path, slog.Default())
-	if err != nil {
-		return nil, err
-	}
-	sound, err := file.OpenSound(ctx, slog.Default())
-	if err != nil {
-		return nil, err
-	}
-	defer sound.Close()
-	block := slices.Collect(slices.Chunk(make([]float32, sound.Channels()*simulator.BlockSize), simulator.BlockSize))
-	var clip []float32
-	for {
-		if err := sound.Read(block); errors.Is(err, io.EOF) {
-			return clip, nil
-		} else if err != nil {
-			return nil, err
-		}
-		clip = append(clip, block[0]...)
-	}
-}
