@@ -32,7 +32,7 @@ func (t *Tracker) follow(k *talker) {
 	t.fitter.fit(&k.fit, &k.filter, t.survey, t.residue)
 	t.fitAfresh(site, t.residue)
 
-	good := max(t.space.chance*fitScore, usualShare*k.clarity)
+	good := t.goodScore(k)
 	switch {
 	case t.fresh.score > max(good, jumpMargin*k.fit.score):
 		t.jump(k)
@@ -44,6 +44,19 @@ func (t *Tracker) follow(k *talker) {
 		}
 		t.jump(k)
 	}
+}
+
+// hold updates the position of a still talker who is known by their signature, without their trail.
+func (t *Tracker) hold(k *talker) {
+	k.strength = k.match
+	if t.fitter.fit(&k.fit, &k.filter, t.survey, t.residue); k.fit.score > t.goodScore(k) {
+		t.move(k, &k.fit)
+	}
+}
+
+// goodScore is what a fit must score to move a talker.
+func (t *Tracker) goodScore(k *talker) float64 {
+	return max(t.space.chance*fitScore, usualShare*k.clarity)
 }
 
 // fitAfresh sets t.fresh to the source of c at a site.

@@ -15,6 +15,8 @@ const (
 	// heardScore is the least at a known talker, returnScore the least at a place
 	// near one or where someone is seen, and birthScore the least anywhere: the wider the search, the higher.
 	heardScore, returnScore, birthScore = 4.5, 9.0, 11.0
+	// holdScore is the match that shows a talker without a look at the grid.
+	holdScore = 8.0
 	// searchCost is what the best of a few cells gains over one by chance.
 	searchCost = 1.5
 	// matchWorth makes a signature's match comparable: its many peaks are far from independent.
@@ -35,20 +37,55 @@ const (
 	newSecondShare = 0.45
 )
 
-// recognise returns the known talker who is the strongest source of the residue, if one is and scores over least.
-func (t *Tracker) recognise(least float64) *talker {
-	var best *talker
+// next returns the strongest source of the residue that scores over least, with its position updated, or nil.
+// Steering the grid is most of a frame's cost. So while one still talker holds the floor, frames take
+// turns: in one the grid is steered to check where they are, and in the next to look for anyone else.
+func (t *Tracker) next(least float64, people []r2.Vec) *talker {
+	likeliest, match := t.matchSignatures()
+	switch first := len(t.heard) == 0; {
+	case first && t.turn && t.space.sharp && match > holdScore && likeliest.followed(t.now) && likeliest.stillness() == 1:
+		t.hold(likeliest)
+		return likeliest
+	case !first && !t.turn && match < least:
+		return nil
+	}
+	t.scout.steer(t.residue)
+	k := t.recognise(least)
+	if k == nil {
+		k = t.discover(people)
+	}
+	if k != nil {
+		t.follow(k)
+	}
+	return k
+}
+
+// matchSignatures matches the talkers not yet heard with the residue, and returns the best and their match, if it is positive.
+func (t *Tracker) matchSignatures() (best *talker, match float64) {
 	worth := matchWorth
 	if !t.space.ranging {
 		worth = compactMatchWorth
 	}
+	for _, k := range t.roster.talkers {
+		if slices.Contains(t.heard, k) {
+			continue
+		}
+		if k.match = worth * k.signature.Match(t.residue); k.match > match {
+			best, match = k, k.match
+		}
+	}
+	return best, match
+}
+
+// recognise returns the known talker who is the strongest source of the residue, if one is and scores over least.
+func (t *Tracker) recognise(least float64) *talker {
+	var best *talker
 	top := float64(vec.Max(t.scout.response))
 	for _, k := range t.roster.talkers {
 		if slices.Contains(t.heard, k) {
 			continue
 		}
 		steered := float64(t.scout.near(t.scout.response, k.position(), leaning+k.stray(t.now)))
-		k.match = worth * k.signature.Match(t.residue)
 		k.strength = steered - t.space.chance*searchCost
 		if !k.followed(t.now) {
 			k.strength -= t.space.chance * searchCost
@@ -71,7 +108,7 @@ func (t *Tracker) discover(people []r2.Vec) *talker {
 	keep := float32(math.Pow(newcomerMemory, (t.now-newcomer.moved)/framePeriod))
 	newcomer.moved = t.now
 	t.scout.extend(newcomer.trail, keep)
-	newcomer.signature.Learn(t.residue, keep)
+	newcomer.signature.Blend(t.residue, keep)
 
 	least := t.space.chance * returnScore
 	if len(t.heard) > 0 {
@@ -94,6 +131,7 @@ func (t *Tracker) discover(people []r2.Vec) *talker {
 	}
 	if k == nil {
 		k = t.roster.admit()
+		k.signature.Mark()
 		t.move(k, &t.fresh)
 		k.heard, k.match = t.now, t.fresh.score
 	} else {

@@ -10,8 +10,12 @@ import (
 	"talkerd/tdoa"
 )
 
-// levels is the number of window widths, 1, 2, 4 and so on, over which correlations are pooled.
-const levels = 7
+const (
+	// levels is the number of window widths, 1, 2, 4 and so on, over which correlations are pooled.
+	levels = 7
+	// askew widens every window of a spread array, in metres, for pairs that hang a few degrees off.
+	askew = 0.02
+)
 
 // chanceRise is how much the largest value in a window of noise rises from each level to the next.
 var chanceRise = [levels]float32{0, 0.3, 0.35, 0.4, 0.37, 0.33, 0.3}
@@ -42,12 +46,15 @@ func newSteerer(pairs []tdoa.Pair, survey *survey, space *space) *steerer {
 		lookups:  make([]uint32, 0, len(g.cells)*len(pairs)),
 		response: make([]float32, len(g.plan)), layer: make([]uint8, len(g.plan)),
 	}
-	paths := make([]path, len(survey.stated))
+	paths, slack := make([]path, len(survey.stated)), 0.0
+	if space.ranging {
+		slack = askew
+	}
 	for _, c := range g.cells {
 		survey.trace(paths, c.centre)
 		for p, pair := range pairs {
 			index := len(s.pooled) - 1
-			if level, first := window(paths[pair.A], paths[pair.B], c.size, pair); space.admits(c.centre) && first <= pair.Reach && first >= -pair.Reach {
+			if level, first := window(paths[pair.A], paths[pair.B], c.size, slack, pair); space.admits(c.centre) && first <= pair.Reach && first >= -pair.Reach {
 				index, s.deepest[p] = level*size+pair.Zero+first, max(s.deepest[p], level)
 			}
 			s.lookups = append(s.lookups, uint32(index))
@@ -57,11 +64,11 @@ func newSteerer(pairs []tdoa.Pair, survey *survey, space *space) *steerer {
 }
 
 // window returns the level and the first lag of the values that a cell of some size could cause, given the paths from its centre.
-func window(a, b path, size r3.Vec, pair tdoa.Pair) (level, first int) {
+func window(a, b path, size r3.Vec, slack float64, pair tdoa.Pair) (level, first int) {
 	const lagsPerMetre = tdoa.Oversample / tdoa.MetresPerSample
 	slope := r3.Sub(a.away, b.away)
 	span := r3.Norm2(r3.Vec{X: slope.X * size.X, Y: slope.Y * size.Y, Z: slope.Z * size.Z})
-	level = min(bits.Len(uint(0.85*lagsPerMetre*math.Sqrt(span))), levels-1)
+	level = min(bits.Len(uint(0.85*lagsPerMetre*math.Sqrt(span+slack*slack))), levels-1)
 	half := float64(int(1)<<level) / 2
 	first = int(math.Floor((a.length-b.length)*lagsPerMetre + 1 - half))
 	return level, max(first, min(-pair.Reach, first+int(half)))

@@ -98,7 +98,8 @@ func (t *talker) study(now float64, frame *tdoa.Correlation) {
 	}
 	keep := min(max(longSignature*t.likeness, shortSignature), longSignature)
 	if t.depth > 0 {
-		t.signature.Learn(frame, float32(keep))
+		t.signature.Blend(frame, float32(keep))
+		t.signature.Mark()
 	}
 	t.depth = keep*t.depth + 1
 }

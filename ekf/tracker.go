@@ -40,6 +40,8 @@ type Tracker struct {
 	surveyor *surveyor
 
 	now float64
+	// turn alternates from frame to frame.
+	turn bool
 	// heard are the talkers found in this frame, the strongest first, and residue is the frame less them.
 	heard   []*talker
 	residue *tdoa.Correlation
@@ -101,16 +103,12 @@ func (t *Tracker) explain(in Input) {
 	t.residue.Copy(in.Frame.Correlation)
 	t.heard = t.heard[:0]
 	least := t.space.chance * heardScore
+	t.turn = !t.turn
 	for range sources {
-		t.scout.steer(t.residue)
-		k := t.recognise(least)
-		if k == nil {
-			k = t.discover(in.People)
-		}
+		k := t.next(least, in.People)
 		if k == nil {
 			return
 		}
-		t.follow(k)
 		t.heard = append(t.heard, k)
 		least = max(least, secondShare*k.strength*k.speechlike())
 		k.signature.Remove(t.residue)

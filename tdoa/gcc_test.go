@@ -184,7 +184,8 @@ func TestASignatureKnowsItsSourceAndRemovesItsEcho(t *testing.T) {
 	a, b := talker(1)
 	first := correlate(t, nil, a, b)
 	signature := NewSignature(first.Pairs)
-	signature.Learn(first.Correlation, 0)
+	signature.Blend(first.Correlation, 0)
+	signature.Mark()
 
 	stranger := correlate(t, nil, delayed(white(3), 11, 1), white(3))
 	a, b = talker(2)

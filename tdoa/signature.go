@@ -11,8 +11,8 @@ const landmark = 2.5
 // frame whole, leaving no echo to pass for a second talker.
 type Signature struct {
 	*Correlation
-	// peaks are the indices of the values over landmark. Each is weighted by its excess.
-	peaks []int32
+	// peaks are the values over landmark. Each is weighted by its excess.
+	peaks []indexed
 	// norm is what the weighted sum of noise comes to, and own what that of the signature does.
 	norm, own float32
 }
@@ -20,16 +20,20 @@ type Signature struct {
 // NewSignature returns the signature of a source that has not been heard.
 func NewSignature(pairs []Pair) *Signature { return &Signature{Correlation: NewCorrelation(pairs)} }
 
-// Learn fades the signature to a share keep of its evidence, and adds that of c.
-func (s *Signature) Learn(c *Correlation, keep float32) {
-	s.Blend(c, keep)
+type indexed struct {
+	index int32
+	value float32
+}
+
+// Mark finds the peaks of what has been blended into the signature. Match and Remove go by those.
+func (s *Signature) Mark() {
 	s.peaks, s.own = s.peaks[:0], 0
 	var squares float32
 	for i, value := range s.Values {
-		if weight := value - landmark; weight > 0 {
-			s.peaks = append(s.peaks, int32(i))
-			squares += weight * weight
-			s.own += weight * value
+		if value > landmark {
+			s.peaks = append(s.peaks, indexed{int32(i), value})
+			squares += (value - landmark) * (value - landmark)
+			s.own += (value - landmark) * value
 		}
 	}
 	s.norm = float32(math.Sqrt(float64(Oversample * squares)))
@@ -45,16 +49,16 @@ func (s *Signature) Match(c *Correlation) float64 {
 
 // Remove subtracts from c as much of the signature as it holds.
 func (s *Signature) Remove(c *Correlation) {
-	if sum := s.weigh(c); sum > 0 {
-		for _, i := range s.peaks {
-			c.Values[i] -= sum / s.own * s.Values[i]
+	if share := s.weigh(c) / s.own; share > 0 {
+		for _, peak := range s.peaks {
+			c.Values[peak.index] -= share * peak.value
 		}
 	}
 }
 
 func (s *Signature) weigh(c *Correlation) (sum float32) {
-	for _, i := range s.peaks {
-		sum += (s.Values[i] - landmark) * c.Values[i]
+	for _, peak := range s.peaks {
+		sum += (peak.value - landmark) * c.Values[peak.index]
 	}
 	return sum
 }
