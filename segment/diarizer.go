@@ -41,8 +41,8 @@ type Observation struct {
 	Crosstalk bool
 	Hops      [spectrum.HopsPerBlock]speech.Hop
 	Place     place.Fix
-	// Picture is the new picture, or nil.
-	Picture *picture.Picture
+	// Motion is the difference image of the new picture, or nil. It is not kept.
+	Motion *blob.Motion
 }
 
 // Decision is who speaks in one frame. Its maps must not be written to.
@@ -73,9 +73,7 @@ type Merge struct{ From, Into int }
 // Diarizer follows the speakers of one room. It is not safe for concurrent use.
 type Diarizer struct {
 	options   Options
-	differ    *blob.Differ
 	localiser *mi.Localiser
-	motion    blob.Motion
 
 	follower follower
 	history  history
@@ -89,9 +87,6 @@ type Diarizer struct {
 // New returns a Diarizer that knows nobody.
 func New(options Options) *Diarizer {
 	d := &Diarizer{options: options, follower: follower{placed: options.Place, scorer: cluster.NewScorer()}}
-	if options.Blobs || options.Information {
-		d.differ = blob.NewDiffer()
-	}
 	if options.Information {
 		d.localiser = mi.New()
 	}
@@ -101,9 +96,9 @@ func New(options Options) *Diarizer {
 // Step takes in the next frame. The Decision's Information is valid until the next.
 func (d *Diarizer) Step(in *Observation) Decision {
 	var decision Decision
-	seen := d.differ != nil && in.Picture != nil && d.differ.Push(&d.motion, in.Picture)
+	seen := in.Motion != nil
 	if seen && d.localiser != nil {
-		d.localiser.Push(loudness(in), &d.motion)
+		d.localiser.Push(loudness(in), in.Motion)
 	}
 	if in.Speaking {
 		frame := d.history.blank()
@@ -131,7 +126,7 @@ func (d *Diarizer) describe(frame *cluster.Frame, in *Observation, seen bool) {
 		if frame.Motion == nil {
 			frame.Motion = new(blob.Motion)
 		}
-		*frame.Motion = d.motion
+		*frame.Motion = *in.Motion
 	}
 	if !d.options.Voice || !in.Fresh || in.Crosstalk {
 		return

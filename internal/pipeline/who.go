@@ -4,6 +4,7 @@ import (
 	"talkerd/floor"
 	"talkerd/fusion"
 	"talkerd/segment"
+	"talkerd/segment/blob"
 	"talkerd/segment/place"
 )
 
@@ -17,6 +18,9 @@ type identity struct {
 
 // who is the path from voice, motion and place to a speaker.
 type who struct {
+	// differ is nil unless a cue needs difference images.
+	differ   *blob.Differ
+	motion   blob.Motion
 	diarizer *segment.Diarizer
 	// review runs beside the frames, until done is closed. It is applied in wait more frames, however soon it ends.
 	review *segment.Review
@@ -29,16 +33,23 @@ type who struct {
 
 func newWho(room Room, hindsight bool) *who {
 	cues := room.Cues()
-	return &who{diarizer: segment.New(segment.Options{
+	w := &who{diarizer: segment.New(segment.Options{
 		Place: cues.Has(fusion.Array), Voice: cues.Has(fusion.Voice),
 		Blobs: cues.Has(fusion.Eigenblob), Information: cues.Has(fusion.MI), Hindsight: hindsight,
 	})}
+	if cues.Has(fusion.Eigenblob) || cues.Has(fusion.MI) {
+		w.differ = blob.NewDiffer()
+	}
+	return w
 }
 
 // identify takes in the frame that ends at media time t.
 func (w *who) identify(t float64, sound *heard, sight *seen) *identity {
 	w.finishReview()
-	w.in = segment.Observation{Speaking: sound.Speaking, Fresh: sound.Fresh, Crosstalk: sound.Crosstalk, Hops: sound.Hops, Picture: sight.Picture}
+	w.in = segment.Observation{Speaking: sound.Speaking, Fresh: sound.Fresh, Crosstalk: sound.Crosstalk, Hops: sound.Hops}
+	if w.differ != nil && sight.Picture != nil && w.differ.Push(&w.motion, sight.Picture) {
+		w.in.Motion = &w.motion
+	}
 	if track := sound.Track; track != nil {
 		w.in.Place = place.Fix{
 			Known: true, Located: track.Located, Track: track.ID, T: t, At: floor.Below(track.Position),
