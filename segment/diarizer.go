@@ -10,8 +10,6 @@
 package segment
 
 import (
-	"math"
-
 	"talkerd/internal/spectrum"
 	"talkerd/internal/speech"
 	"talkerd/picture"
@@ -19,6 +17,7 @@ import (
 	"talkerd/segment/cluster"
 	"talkerd/segment/mi"
 	"talkerd/segment/place"
+	"talkerd/segment/voiceprint"
 )
 
 // framesPerSecond is how often Step is called.
@@ -40,7 +39,9 @@ type Observation struct {
 	// Crosstalk says that Hops holds a second voice too.
 	Crosstalk bool
 	Hops      [spectrum.HopsPerBlock]speech.Hop
-	Place     place.Fix
+	// Ripple is that of the hops that are Clear, or nil.
+	Ripple *voiceprint.Ripple
+	Place  place.Fix
 	// Motion is the difference image of the new picture, or nil. It is not kept.
 	Motion *blob.Motion
 }
@@ -81,12 +82,15 @@ type Diarizer struct {
 	schedule schedule
 
 	tick   int
+	quiet  int
 	merges []Merge
+	// resting maps each id that reviews find no voice for to the frames of speech that had been heard when they first did not.
+	resting map[int]int
 }
 
 // New returns a Diarizer that knows nobody.
 func New(options Options) *Diarizer {
-	d := &Diarizer{options: options, follower: follower{placed: options.Place, scorer: cluster.NewScorer()}}
+	d := &Diarizer{options: options, follower: follower{placed: options.Place, scorer: new(cluster.Scorer)}}
 	if options.Information {
 		d.localiser = mi.New()
 	}
@@ -104,7 +108,7 @@ func (d *Diarizer) Step(in *Observation) Decision {
 		frame := d.history.blank()
 		d.describe(frame, in, seen)
 		decision = d.follower.follow(frame)
-		d.history.add(frame, decision.Speaker, d.follower.backdated)
+		d.history.add(frame, decision.Speaker)
 		d.schedule.heard(d.follower.doubtful())
 		if d.options.Hindsight {
 			d.record.add(frame, decision.Speaker, in)
@@ -115,13 +119,18 @@ func (d *Diarizer) Step(in *Observation) Decision {
 	}
 	decision.Merges, d.merges = d.merges, nil
 	d.tick++
+	for i := range in.Hops {
+		if d.quiet++; in.Fresh && in.Hops[i].Speech {
+			d.quiet = 0
+		}
+	}
 	return decision
 }
 
 // describe keeps of a frame what tells its speaker. Hops without speech are
 // dropped, and so are those with two voices.
 func (d *Diarizer) describe(frame *cluster.Frame, in *Observation, seen bool) {
-	*frame = cluster.Frame{Tick: d.tick, Place: in.Place, Motion: frame.Motion, Seen: seen && d.options.Blobs}
+	*frame = cluster.Frame{Tick: d.tick, Place: in.Place, Motion: frame.Motion, Voice: voiceprint.Sample{Ripple: frame.Voice.Ripple}, Quiet: d.quiet, Seen: seen && d.options.Blobs}
 	if frame.Seen {
 		if frame.Motion == nil {
 			frame.Motion = new(blob.Motion)
@@ -131,18 +140,26 @@ func (d *Diarizer) describe(frame *cluster.Frame, in *Observation, seen bool) {
 	if !d.options.Voice || !in.Fresh || in.Crosstalk {
 		return
 	}
+	if in.Ripple != nil {
+		if frame.Voice.Ripple == nil {
+			frame.Voice.Ripple = new(voiceprint.Ripple)
+		}
+		*frame.Voice.Ripple = *in.Ripple
+	}
 	for i := range in.Hops {
 		hop := &in.Hops[i]
-		if !hop.Speech || hop.FarEnd {
+		if !Clear(hop) {
 			continue
 		}
-		copy(frame.MFCC[frame.Hops][:], hop.MFCC[1:])
-		frame.Hops++
-		if hop.Pitch > 0 {
-			frame.LogPitch[frame.Voiced] = float32(math.Log(float64(hop.Pitch)))
-			frame.Voiced++
-		}
+		copy(frame.Voice.MFCC[frame.Voice.Hops][:], hop.MFCC[1:])
+		frame.Voice.Hops++
 	}
+}
+
+// Clear reports whether a hop holds enough of a voice of the room to describe it.
+func Clear(hop *speech.Hop) bool {
+	const leastSNR = 3 // dB
+	return hop.Speech && !hop.FarEnd && hop.SNR >= leastSNR
 }
 
 // loudness returns the first MFCCs over the frame: its level and its tilt, which carry most of their variance.

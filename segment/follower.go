@@ -12,10 +12,17 @@ const (
 	// strangerCost is the log odds against a new voice being someone new rather than any one known person.
 	strangerCost = 1.5
 	// Someone new gets an id after leading for placedLead frames with a place, and voiceLead without.
-	placedLead = 3
-	voiceLead  = 15
+	placedLead     = 3
+	reviewLead     = 1.5
+	walkSpeed      = 0.3
+	walkShare      = 0.4
+	slipShare      = 0.3
+	strangerGrowth = 0.5
+	slipHops       = 7
+	placedGain     = 0.5
+	liveGain       = 1.0
 	// settleFrames is how long a new track's place is still refined. After that, a change of it is a walk.
-	settleFrames = 8
+	settleFrames = 12
 	// formerSeatCost is the log odds against a return to an earlier seat, and takenSeatCost
 	// against speaking from a seat where someone else has spoken since.
 	formerSeatCost = 1.0
@@ -40,9 +47,10 @@ type person struct {
 // follower decides each frame at once: the forward pass of a Viterbi search over
 // the known people and a stranger, who sounds like anyone and may be anywhere.
 type follower struct {
-	placed bool
-	scorer *cluster.Scorer
-	people []*person
+	placed, unbroken bool
+	heard            int
+	scorer           *cluster.Scorer
+	people           []*person
 	// stranger has no id and no model.
 	stranger person
 	issued   int
@@ -54,28 +62,39 @@ type follower struct {
 	// age counts the frames since the last pause or change of source, and fixes those of them with a place.
 	age, fixes int
 	// lead counts the frames for which the stranger has led, and backdated, on the frame that gives them an id, those before it.
-	lead, backdated int
+	lead int
 }
 
 // follow decides the next frame with speech.
 func (f *follower) follow(frame *cluster.Frame) Decision {
 	f.cross(frame)
-	if frame.Place.Known && f.fixes < settleFrames {
+	if frame.Place.Known {
 		f.fixes++
-		f.weighSeats(frame.Place)
+		if frame.Place.Frames = f.fixes; f.fixes <= settleFrames {
+			f.weighSeats(frame.Place)
+		}
 	}
 	f.scorer.Hear(frame)
+	gain := liveGain
+	if frame.Place.Known {
+		gain = placedGain
+	}
 	for _, p := range f.people {
 		if p.model != nil {
-			p.odds += f.scorer.Score(p.model)
+			p.odds += gain * f.scorer.Score(p.model)
 		}
 	}
 	f.previous = *frame
 	f.age++
+	f.heard++
 
 	speaker := f.choose(frame)
 	if speaker == nil {
 		return Decision{}
+	}
+	if speaker.id == 0 {
+		f.issued++
+		speaker.id = f.issued
 	}
 	if speaker != f.current {
 		f.current, f.since = speaker, frame.Tick
@@ -87,7 +106,7 @@ func (f *follower) follow(frame *cluster.Frame) Decision {
 	decision := Decision{Speaker: speaker.id, Confidence: math.Exp(speaker.odds) / total, Since: float64(frame.Tick-f.since) / framesPerSecond}
 	if m := speaker.model; m != nil {
 		decision.ByVoice, decision.ByBlob = m.Voiced, m.Blob.Map != nil
-		decision.Blob, decision.BlobBox, decision.BlobTrust = m.Blob.Map, m.Blob.Main.Box, m.Trust
+		decision.Blob, decision.BlobBox, decision.BlobTrust = m.Blob.Map, m.Blob.Main.Box, m.Blob.Trust
 	}
 	return decision
 }
@@ -103,16 +122,17 @@ func (f *follower) cross(frame *cluster.Frame) {
 		for _, p := range f.people {
 			p.seatOdds = 0
 		}
-		if f.placed {
-			boundary = cluster.Moved // the seats remember who spoke last
-		}
+		f.unbroken = boundary == cluster.Moved && frame.Quiet < slipHops
 	}
 	floor := -switchShare * boundary.Cost()
+	if f.placed && boundary >= cluster.Paused && !f.unbroken {
+		floor = 0 // the seats remember who spoke last
+	}
 	for _, p := range f.people {
 		p.odds = max(p.odds, floor)
 	}
-	if f.stranger.odds = max(f.stranger.odds, floor-strangerCost); boundary == cluster.Moved {
-		f.stranger.odds = -strangerCost
+	if f.stranger.odds = max(f.stranger.odds, floor-strangerCost); f.placed && boundary >= cluster.Paused {
+		f.stranger.odds = floor - strangerCost - strangerGrowth*min(math.Log1p(float64(f.heard)/200), 2)
 	}
 }
 
@@ -135,7 +155,7 @@ func (f *follower) weighSeats(at place.Fix) {
 	for _, p := range f.people {
 		best := 0.0
 		for i, seat := range p.seats {
-			odds := place.Link(seat, at)
+			odds := place.Link(seat, at, f.leaves(p))
 			if i > 0 {
 				odds -= formerSeatCost
 			}
@@ -148,6 +168,18 @@ func (f *follower) weighSeats(at place.Fix) {
 		}
 		p.odds, p.seatOdds = p.odds-p.seatOdds+best, best
 	}
+}
+
+// leaves returns the probability that p now speaks from somewhere new.
+func (f *follower) leaves(p *person) float64 {
+	leaves := place.Settled
+	if p.model != nil {
+		leaves = max(leaves, p.model.Restlessness)
+	}
+	if len(p.seats) > 0 && p.seats[0].Speed > walkSpeed {
+		leaves = max(leaves, walkShare)
+	}
+	return leaves
 }
 
 // choose returns the speaker, or nil while it is too early to say, and counts all odds from the leader's.
@@ -167,51 +199,60 @@ func (f *follower) choose(frame *cluster.Frame) *person {
 	}
 	f.stranger.odds -= top
 
-	f.backdated = 0
 	switch {
 	case f.placed && !frame.Place.Known && f.age <= placedLead:
 		return nil
 	case f.lead == 0:
 		return known
-	case known == nil || f.lead >= voiceLead || frame.Place.Known && f.lead >= placedLead:
-		newcomer := f.admit()
-		f.backdated, f.lead, f.stranger.odds = f.lead-1, 0, -strangerCost
-		return newcomer
+	case known == nil || frame.Place.Known && f.lead >= placedLead:
+		f.people = append(f.people, new(person))
+		f.lead, f.stranger.odds = 0, -strangerCost
+		return f.people[len(f.people)-1]
 	case frame.Place.Known:
 		return nil
 	}
 	return known
 }
 
-// admit gives someone new an id.
-func (f *follower) admit() *person {
-	f.issued++
-	p := &person{id: f.issued}
-	f.people = append(f.people, p)
-	return p
-}
-
 // doubtful reports whether the frame went to someone of whom there is no model.
 func (f *follower) doubtful() bool { return f.lead > 0 || f.current != nil && f.current.model == nil }
 
-func (f *follower) find(id int) *person {
-	if i := slices.IndexFunc(f.people, func(p *person) bool { return p.id == id }); i >= 0 {
-		return f.people[i]
+// renew replaces the people by those of a review of the frames up to time end.
+// ids are theirs, and pairs say whose frames they had been.
+func (f *follower) renew(result cluster.Result, ids []int, pairs []overlap, end float64) {
+	people := make([]*person, len(ids))
+	for label, model := range result.Speakers {
+		people[label] = &person{id: ids[label], model: model, seats: model.Seats, odds: -cluster.Followed.Cost()}
 	}
-	return nil
-}
-
-// merge has into take the place of from.
-func (f *follower) merge(from, into *person) {
-	if from.odds > into.odds {
-		into.odds, into.seatOdds = from.odds, from.seatOdds
+	last := people[result.Labels[len(result.Labels)-1]]
+	for _, old := range f.people {
+		heir := old // someone who first spoke after the review began
+		if label := slices.Index(ids, old.id); old.id == 0 {
+			continue
+		} else if label >= 0 {
+			heir = people[label]
+		} else if i := slices.IndexFunc(pairs, func(p overlap) bool { return p.id == old.id }); i >= 0 {
+			heir = people[pairs[i].label]
+		} else if old.model == nil || old == f.current {
+			old.model, people = nil, append(people, old)
+			continue
+		} else {
+			continue
+		}
+		if old.odds > heir.odds {
+			heir.odds, heir.seatOdds = old.odds, old.seatOdds
+		}
+		for _, seat := range slices.Backward(old.seats) {
+			if seat.T > end {
+				heir.sit(seat)
+			}
+		}
+		if old == f.current {
+			f.current = heir
+		}
 	}
-	if f.current == from {
-		f.current = into
+	if float64(f.since)/framesPerSecond < end && last != f.current {
+		last.odds = max(last.odds, reviewLead)
 	}
-	f.forget(from)
-}
-
-func (f *follower) forget(gone *person) {
-	f.people = slices.DeleteFunc(f.people, func(p *person) bool { return p == gone })
+	f.people, f.scorer = people, result.Scorer
 }

@@ -147,7 +147,7 @@ func (r *record) home(labels []int, label int) (home place.Fix) {
 	for i := 0; i < len(fixes); i += step {
 		support := 0.0
 		for j := 0; j < len(fixes); j += step {
-			support += max(place.Link(fixes[i], fixes[j]), 0)
+			support += max(place.Link(fixes[i], fixes[j], place.Settled), 0)
 		}
 		if !home.Known || support > best {
 			home, best = fixes[i], support

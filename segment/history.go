@@ -9,7 +9,7 @@ import (
 const (
 	// historyFrames bounds the speech that reviews look at, and speakerFrames any one person's share of it.
 	historyFrames = 2400
-	speakerFrames = 500
+	speakerFrames = 400
 	// mostSpeakers are remembered. Beyond that, whoever has been silent longest is forgotten.
 	mostSpeakers = 32
 )
@@ -23,8 +23,8 @@ type history struct {
 
 type entry struct {
 	frame *cluster.Frame
-	// speaker is who the frame is believed to belong to, or 0.
-	speaker int
+	// given is the id that the frame was published with, after any merges, or 0.
+	given int
 }
 
 // blank returns a frame to fill in and add.
@@ -37,49 +37,43 @@ func (h *history) blank() *cluster.Frame {
 	return frame
 }
 
-// add appends a frame of speaker's, and gives them the backdated frames before it too.
-func (h *history) add(frame *cluster.Frame, speaker, backdated int) {
-	h.entries = append(h.entries, entry{frame: frame})
-	for i := max(len(h.entries)-1-backdated, 0); i < len(h.entries); i++ {
-		h.entries[i].speaker = speaker
-	}
+func (h *history) add(frame *cluster.Frame, given int) {
+	h.entries = append(h.entries, entry{frame, given})
 }
 
 func (h *history) rename(from, into int) {
 	for i := range h.entries {
-		if h.entries[i].speaker == from {
-			h.entries[i].speaker = into
+		if h.entries[i].given == from {
+			h.entries[i].given = into
 		}
 	}
 }
 
-// trim drops the oldest frames of those who have most, until the history is
-// within its bounds. It returns the speakers who are still in it. With recycle,
-// nothing else may hold the frames.
-func (h *history) trim(recycle bool) (remembered map[int]int) {
+// trim drops the oldest frames of those who have most, until the history is within
+// its bounds. labels say who speaks in its first frames; the rest are all kept. With
+// recycle, nothing else may hold the frames.
+func (h *history) trim(labels []int, recycle bool) {
 	counts := map[int]int{}
-	for _, e := range slices.Backward(h.entries) {
-		if counts[e.speaker] > 0 || len(counts) < mostSpeakers {
-			counts[e.speaker]++
+	for _, label := range slices.Backward(labels) {
+		if counts[label] > 0 || len(counts) < mostSpeakers {
+			counts[label]++
 		}
 	}
 	share := speakerFrames
 	for kept(counts, share) > historyFrames {
 		share--
 	}
-	remembered = make(map[int]int, len(counts))
-	first := len(h.entries)
-	for _, e := range slices.Backward(h.entries) {
-		if remembered[e.speaker] < min(counts[e.speaker], share) {
-			remembered[e.speaker]++
+	taken, first := map[int]int{}, len(labels)
+	for i, label := range slices.Backward(labels) {
+		if taken[label] < min(counts[label], share) {
+			taken[label]++
 			first--
-			h.entries[first] = e
+			h.entries[first] = h.entries[i]
 		} else if recycle {
-			h.spare = append(h.spare, e.frame)
+			h.spare = append(h.spare, h.entries[i].frame)
 		}
 	}
 	h.entries = slices.Delete(h.entries, 0, first)
-	return remembered
 }
 
 // kept returns how many frames remain if nobody has more than share.

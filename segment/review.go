@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"talkerd/segment/cluster"
-	"talkerd/segment/place"
 )
 
 const (
@@ -16,10 +15,12 @@ const (
 	routineShare = 1.0 / 6
 	urgentShare  = 1.0 / 40
 	reviewFrames = 15
+	doubtFrames  = 8
 	// delayFrames of history add a frame to the time that a review is given: about ten times what it needs.
 	delayFrames = 400
-	// Someone with establishedFrames of speech keeps their id until two reviews in a row find no voice for it.
-	establishedFrames = 40
+	// An id that reviews find no voice for is merged after restShare times its own speech has passed, or longestRest frames of speech.
+	restShare   = 2
+	longestRest = 300
 )
 
 // Review is the slow work: a clustering of the speech so far. It depends on
@@ -40,12 +41,13 @@ type schedule struct {
 	running bool
 	// fresh counts the frames of speech since the last review began, and doubtful those of them without a model.
 	fresh, doubtful int
-	// unfound holds the ids that the last review had no voice for.
-	unfound []int
+	// heardFrames counts all frames of speech.
+	heardFrames int
 }
 
 func (s *schedule) heard(doubtful bool) {
 	s.fresh++
+	s.heardFrames++
 	if doubtful {
 		s.doubtful++
 	}
@@ -53,7 +55,7 @@ func (s *schedule) heard(doubtful bool) {
 
 func (s *schedule) due(historyFrames int) bool {
 	gained := float64(s.fresh) / float64(max(historyFrames, 1))
-	return !s.running && (s.fresh >= reviewFrames && gained >= routineShare || s.doubtful >= reviewFrames && gained >= urgentShare)
+	return !s.running && (s.fresh >= reviewFrames && gained >= routineShare || s.doubtful >= doubtFrames && gained >= urgentShare)
 }
 
 // StartReview returns the review that is due, or nil. Call it after every step:
@@ -72,59 +74,39 @@ func (d *Diarizer) StartReview() *Review {
 
 // Apply takes in a review that has run. Its merges come out of the next step.
 func (d *Diarizer) Apply(r *Review) {
-	reviewed, labels := d.history.entries[:len(r.frames)], r.result.Labels
-	pairs := overlaps(labels, func(i int) int { return reviewed[i].speaker })
+	labels := r.result.Labels
+	pairs := overlaps(labels, func(frame int) int { return d.history.entries[frame].given })
 	ids := claim(pairs, len(r.result.Speakers))
-	for _, p := range d.follower.people {
-		p.model = nil
-	}
-	d.follower.scorer = r.result.Scorer
-	end := float64(r.frames[len(r.frames)-1].Tick+1) / framesPerSecond
-	for label, model := range r.result.Speakers {
-		p := d.follower.find(ids[label])
-		if p == nil {
-			p = d.follower.admit()
-			ids[label], p.odds = p.id, -cluster.Followed.Cost()
-			if label == labels[len(labels)-1] {
-				p.odds = strangerCost // the review has found that the one speaking now is new
-			}
-		}
-		since := slices.DeleteFunc(p.seats, func(seat place.Fix) bool { return seat.T <= end })
-		p.model, p.seats = model, model.Seats
-		for _, seat := range slices.Backward(since) {
-			p.sit(seat)
-		}
-	}
+	d.follower.renew(r.result, ids, pairs, float64(r.frames[len(r.frames)-1].Tick+1)/framesPerSecond)
 	d.retire(pairs, ids)
-	for i, label := range labels {
-		if !slices.Contains(d.schedule.unfound, reviewed[i].speaker) {
-			reviewed[i].speaker = ids[label]
-		}
-	}
-	remembered := d.history.trim(!d.options.Hindsight)
-	d.follower.people = slices.DeleteFunc(d.follower.people, func(p *person) bool { return remembered[p.id] == 0 && p != d.follower.current })
+	d.history.trim(labels, !d.options.Hindsight)
 	d.schedule.running = false
 }
 
-// retire merges each id that no cluster has claimed into the one that has most of its speech.
+// retire merges each id that no cluster has claimed for a while into the one that has most of its speech.
+// Until then the id only rests, and a review that tells the two apart again gives it back.
 func (d *Diarizer) retire(pairs []overlap, ids []int) {
-	var unfound []int
+	resting := map[int]int{}
+	done := slices.Clone(ids)
 	for _, pair := range pairs {
-		from := d.follower.find(pair.id)
-		if from == nil || slices.Contains(ids, pair.id) || slices.Contains(unfound, pair.id) {
+		if slices.Contains(done, pair.id) {
 			continue
 		}
-		if pair.frames >= establishedFrames && !slices.Contains(d.schedule.unfound, pair.id) {
-			unfound = append(unfound, pair.id)
-			continue
+		done = append(done, pair.id)
+		since, rested := d.resting[pair.id]
+		if !rested {
+			since = d.schedule.heardFrames
 		}
 		into := ids[pair.label]
-		d.follower.merge(from, d.follower.find(into))
+		if into == 0 || d.schedule.heardFrames-since < min(restShare*pair.frames, longestRest) {
+			resting[pair.id] = since
+			continue
+		}
 		d.history.rename(pair.id, into)
 		d.record.rename(pair.id, into)
 		d.merges = append(d.merges, Merge{From: pair.id, Into: into})
 	}
-	d.schedule.unfound = unfound
+	d.resting = resting
 }
 
 // overlap is how many frames of a cluster had been given to an id.

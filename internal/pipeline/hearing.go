@@ -26,6 +26,8 @@ const (
 type heard struct {
 	// Hops describe the frame's sound, whoever made it; Focus.Fresh says whether that was a talker of the room.
 	Hops [spectrum.HopsPerBlock]speech.Hop
+	// Power is the spectrum of each hop, pooled over the microphones.
+	Power [spectrum.HopsPerBlock][spectrum.Bins]float32
 	fusion.Focus
 	FarEnd bool
 }
@@ -93,6 +95,7 @@ func (h *hearing) listen(t float64, block [][]float32) (spoke bool) {
 			reference = h.reference.Power
 		}
 		hop := h.analyzer.Analyze(h.pool(), reference)
+		copy(h.out.Power[i][:], h.pooled)
 		if h.correlator != nil {
 			h.correlator.Add(tdoa.Hop{
 				Bins: h.bins, Power: h.power, Polarity: h.health.Polarity(), Pooled: h.pooled, Floor: h.analyzer.Floor(), Pitch: hop.Pitch,

@@ -6,6 +6,7 @@ import (
 	"talkerd/segment"
 	"talkerd/segment/blob"
 	"talkerd/segment/place"
+	"talkerd/segment/voiceprint"
 )
 
 // identity is who talks in one frame.
@@ -19,8 +20,11 @@ type identity struct {
 // who is the path from voice, motion and place to a speaker.
 type who struct {
 	// differ is nil unless a cue needs difference images.
-	differ   *blob.Differ
-	motion   blob.Motion
+	differ *blob.Differ
+	motion blob.Motion
+	// cepstrum is nil where an array tells seats apart: a voice's ripple changes with its seat.
+	cepstrum *voiceprint.Cepstrum
+	ripple   voiceprint.Ripple
 	diarizer *segment.Diarizer
 	// review runs beside the frames, until done is closed. It is applied in wait more frames, however soon it ends.
 	review *segment.Review
@@ -40,6 +44,9 @@ func newWho(room Room, hindsight bool) *who {
 	if cues.Has(fusion.Eigenblob) || cues.Has(fusion.MI) {
 		w.differ = blob.NewDiffer()
 	}
+	if cues.Has(fusion.Voice) && !cues.Has(fusion.Array) {
+		w.cepstrum = voiceprint.NewCepstrum()
+	}
 	return w
 }
 
@@ -49,6 +56,15 @@ func (w *who) identify(t float64, sound *heard, sight *seen) *identity {
 	w.in = segment.Observation{Speaking: sound.Speaking, Fresh: sound.Fresh, Crosstalk: sound.Crosstalk, Hops: sound.Hops}
 	if w.differ != nil && sight.Picture != nil && w.differ.Push(&w.motion, sight.Picture) {
 		w.in.Motion = &w.motion
+	}
+	if w.cepstrum != nil && sound.Fresh {
+		for i := range sound.Hops {
+			if segment.Clear(&sound.Hops[i]) {
+				w.cepstrum.Add(sound.Power[i][:])
+			}
+		}
+		w.cepstrum.Finish(&w.ripple)
+		w.in.Ripple = &w.ripple
 	}
 	if track := sound.Track; track != nil {
 		w.in.Place = place.Fix{

@@ -11,7 +11,9 @@ type Stream struct {
 }
 
 // Gather sets dst to the Stats of frames from up to to.
-func (s *Stream) Gather(dst Stats, from, to int) { s.Model.Gather(dst, s.X, s.First[from], s.First[to]) }
+func (s *Stream) Gather(dst Stats, from, to int) {
+	s.Model.Gather(dst, s.X, s.First[from], s.First[to])
+}
 
 // Search says how to look for changes. Lengths are in frames.
 type Search struct {

@@ -18,7 +18,9 @@ const (
 	restless = 0.05
 	// outsideEigen is what an excess counts for where the eigenvector is zero, against 1 more at its peak.
 	outsideEigen = 0.5
-	// leastDensity floors a blob in Divergence, which is otherwise infinite where only one of two is zero.
+	// halfTrusted is the number of frames at which a blob counts for half.
+	halfTrusted = 20
+	// leastDensity floors a blob in Compare, which is otherwise infinite where only one of two is zero.
 	leastDensity = 0.01 / Cells
 )
 
@@ -30,12 +32,24 @@ type Moments struct {
 	Components []float32
 }
 
+// Add adds other to m, which may be empty.
+func (m *Moments) Add(other Moments) {
+	if m.Cells == nil {
+		*m = Moments{slices.Clone(other.Cells), slices.Clone(other.Components)}
+		return
+	}
+	vec.Add(m.Cells, m.Cells, other.Cells)
+	vec.Add(m.Components, m.Components, other.Components)
+}
+
 // Blob is where a speaker is in the picture.
 type Blob struct {
 	// Map is a density over the cells. It is nil if nothing moved more for this speaker than for others.
 	Map *picture.Map
 	// Main is the connected part that holds most of it. Its Mass is β of equation 8: 1 unless the blob is fragmented.
 	Main picture.Region
+	// Trust, from 0 to 1, is β marked down for little speech.
+	Trust float64
 }
 
 // Find returns the eigen-blob of the frames in own, given all those of the room, own among them.
@@ -61,7 +75,9 @@ func Find(basis *pca.Basis, own, all Moments) Blob {
 			m.V[i] = region[i] * excess * restless / (restless + max(usual, 0))
 		}
 	}
-	return shape(m)
+	b := shape(m)
+	b.Trust = min(b.Main.Mass, 1) * float64(n/(n+halfTrusted))
+	return b
 }
 
 // eigenImages solves equation 3 for the excess of own's covariance over the
@@ -130,8 +146,13 @@ func Compare(a, b Blob) (divergence, overlap float64) {
 			overlap += math.Sqrt(p * q)
 		}
 	}
-	const typicalCells = 30 // of a blob
-	return divergence / math.Log(1/(typicalCells*leastDensity)), overlap
+	return divergence / disjoint(), overlap
+}
+
+// disjoint is the floored divergence of two blobs of the usual size that do not touch.
+func disjoint() float64 {
+	const usualCells = 30
+	return math.Log(1 / (usualCells * leastDensity))
 }
 
 // Activity returns how much of the blob's main part moved in m, from 0 to 1.

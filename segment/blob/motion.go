@@ -19,7 +19,7 @@ const (
 	fineWidth, fineHeight = picture.Width / 2, picture.Height / 2
 	// A pixel has moved if its brightness changed by leastChange of 255 and by
 	// noiseMargin times the picture's mean change, which is mostly noise.
-	leastChange, noiseMargin = 3, 3
+	leastChange, noiseMargin = 3, 4
 	// A picture of which more than mostMoving has changed shows a change of light or a moving camera.
 	mostMoving = 0.6
 	// longestGap, in seconds, is the most that two pictures may be apart to be compared.

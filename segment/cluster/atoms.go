@@ -7,11 +7,13 @@ import (
 	"talkerd/segment/bic"
 	"talkerd/segment/place"
 	"talkerd/segment/spectral"
+	"talkerd/segment/voiceprint"
 )
 
 const (
-	// changeWindow frames on each side of a point are compared, and changes are changeSpacing frames apart or more.
+	// changeWindow frames on each side of a point are compared, every changeStep frames, and changes are changeSpacing frames apart or more.
 	changeWindow  = 15
+	changeStep    = 2
 	changeSpacing = 8
 	// changeThreshold is low, since a needless cut is mended by merging and a missed one is not.
 	changeThreshold = 0.0
@@ -21,39 +23,14 @@ const (
 	batchAtoms = 200
 	// There are as many intermediate clusters as in the paper, or one for each atomsPerCluster atoms if that is more.
 	fewestClusters  = 16
-	atomsPerCluster = 4
+	atomsPerCluster = 6
 	// placeFrames at each end of an atom are searched for its best fix.
 	placeFrames = 8
+	// The log odds that two atoms are one person are edgePrior, since most are not, and these times their −ΔBIC and their likeness.
+	edgePrior    = -5.0
+	edgeBIC      = 0.5
+	edgeLikeness = 25.0
 )
-
-// Boundary says what lies between two frames of speech.
-type Boundary int
-
-// The boundaries, from the one at which a change of speaker is least likely.
-const (
-	// Followed frames are adjacent, and the array follows one source through them.
-	Followed Boundary = iota
-	// Unbroken frames are adjacent, with no place to go by.
-	Unbroken
-	// Paused frames have silence between them.
-	Paused
-	// Moved frames come from different sources.
-	Moved
-)
-
-// Between returns the boundary between a frame and the next with speech.
-func Between(a, b *Frame) Boundary {
-	placed := a.Place.Known && b.Place.Known
-	switch {
-	case placed && a.Place.Track != b.Place.Track:
-		return Moved
-	case b.Tick != a.Tick+1:
-		return Paused
-	case placed:
-		return Followed
-	}
-	return Unbroken
-}
 
 // atom is a run of frames of one speaker: the paper's atomic temporal primitive.
 type atom struct {
@@ -61,13 +38,26 @@ type atom struct {
 	start, end place.Fix
 }
 
-// cut returns the runs of frames between pauses, changes of source and the frames at which also is true.
-func (f *features) cut(also func(frame int) bool) []atom {
+// phrases divides an atom evenly into pieces of about voiceprint.PhraseFrames.
+func (a atom) phrases(yield func(from, to int) bool) {
+	length := a.to - a.from
+	count := max((length+voiceprint.PhraseFrames/4)/voiceprint.PhraseFrames, 1)
+	for i := range count {
+		if !yield(a.from+i*length/count, a.from+(i+1)*length/count) {
+			return
+		}
+	}
+}
+
+// cut returns the runs of frames between pauses, changes of source and the frames at which also, unless nil, is true.
+func cut(frames []*Frame, also func(frame int) bool) []atom {
 	var atoms []atom
 	from := 0
-	for to := 1; to <= len(f.frames); to++ {
-		if to == len(f.frames) || Between(f.frames[to-1], f.frames[to]) >= Paused || also(to) {
-			start, end := sharpest(f.frames[from:min(from+placeFrames, to)]), sharpest(f.frames[max(to-placeFrames, from):to])
+	for to := 1; to <= len(frames); to++ {
+		if to == len(frames) || Between(frames[to-1], frames[to]) >= Paused || also != nil && also(to) {
+			start, end := sharpest(frames[from:min(from+placeFrames, to)]), sharpest(frames[max(to-placeFrames, from):to])
+			start.Frames, end.Frames = to-from, to-from
+			start.T, end.T = frames[from].Start(), frames[to-1].Start()
 			atoms, from = append(atoms, atom{from, to, start, end}), to
 		}
 	}
@@ -84,25 +74,32 @@ func sharpest(frames []*Frame) place.Fix {
 	return best
 }
 
-// atoms cuts the frames at the BIC change points of the joint stream too.
+// atoms cuts the frames at breaths and at the BIC change points of the joint stream too.
+// BIC misses changes between like voices, so an atom that the array does not vouch for is one phrase at most.
 func (f *features) atoms() []atom {
 	change := make([]bool, len(f.frames))
-	for _, a := range f.cut(func(int) bool { return false }) {
-		search := bic.Search{Window: changeWindow, Step: 2, Shortest: changeSpacing, Threshold: changeThreshold}
+	changes := func(frame int) bool { return change[frame] || Between(f.frames[frame-1], f.frames[frame]) == Breath }
+	for _, a := range cut(f.frames, changes) {
+		search := bic.Search{Window: changeWindow, Step: changeStep, Shortest: changeSpacing, Threshold: changeThreshold}
 		var joint []*bic.Stream
-		if f.timbre != nil {
-			joint = append(joint, &f.timbres, &f.pitches)
+		if f.voices != nil {
+			joint = append(joint, &f.timbres)
 		}
-		if a.start.Known && a.end.Known {
+		if a.end.Known {
 			search.Step, search.Threshold = changeSpacing, trackedThreshold
 		} else if f.motion != nil {
-			joint = append(joint, &bic.Stream{Model: changeModel, X: f.moves.X, First: f.moves.First})
+			joint = append(joint, &f.moves)
 		}
 		for _, frame := range search.Changes(joint, a.from, a.to) {
 			change[frame] = true
 		}
 	}
-	return f.cut(func(frame int) bool { return change[frame] })
+	for _, a := range cut(f.frames, changes) {
+		for from := range a.phrases {
+			change[from] = change[from] || !a.end.Known && f.voices != nil
+		}
+	}
+	return cut(f.frames, changes)
 }
 
 // firstGroups partitions the atoms into intermediate clusters and merges those, a batch at a time.
@@ -114,39 +111,45 @@ func (f *features) firstGroups(atoms []atom) []*group {
 		for i, a := range batch {
 			singles[i] = f.newGroup(a)
 		}
-		var intermediate []*group
 		for _, members := range spectral.Partition(f.affinities(singles), max(fewestClusters, len(batch)/atomsPerCluster)) {
 			g := singles[members[0]]
 			for _, member := range members[1:] {
 				g.absorb(singles[member])
 			}
-			intermediate = append(intermediate, g)
+			groups = append(groups, g)
 		}
-		groups = f.merge(append(groups, f.merge(intermediate)...))
+		groups = f.merge(groups, firstCaution)
 	}
 	return groups
 }
 
-// affinities returns the graph over single atoms whose edges are their ΔBIC, with their places, as probabilities.
+// affinities returns the graph over single atoms whose edges are the probabilities that they are one person.
 func (f *features) affinities(singles []*group) [][]float32 {
-	const (
-		// Most pairs of atoms are of two people.
-		prior = -2.0
-		// self keeps a lone odd atom from being cheaper to keep than to cut off, and faint keeps the graph connected.
-		self  = 0.05
-		faint = 1e-4
-	)
+	// self keeps a lone odd atom from being cheaper to keep than to cut off, and faint keeps the graph connected.
+	const self, faint = 0.05, 1e-4
 	affinity := make([][]float32, len(singles))
+	timbres, alone := make([]bic.Stats, len(singles)), make([]float64, len(singles))
 	for i, a := range singles {
-		f.weigh(a)
+		if f.voices != nil {
+			timbres[i] = make(bic.Stats, timbreModel.Size())
+			f.timbres.Gather(timbres[i], a.atoms[0].from, a.atoms[0].to)
+			alone[i] = timbreModel.Evidence(timbres[i])
+		}
 		affinity[i] = make([]float32, len(singles))
 		affinity[i][i] = self
 		for j, b := range singles[:i] {
-			odds, _ := placeOdds(a, b)
-			odds += prior + f.gaussianOdds(a, b)
+			odds := edgePrior + place.Link(b.atoms[0].end, a.atoms[0].start, place.Settled)
+			if f.voices != nil {
+				odds += edgeLikeness * a.print.Likeness(b.print) * min(2*phrases(a, b), 1)
+				if odds > edgeGate {
+					odds += edgeBIC * (timbreModel.Pooled(timbres[i], timbres[j]) - alone[i] - alone[j])
+				}
+			}
 			affinity[i][j] = float32(faint + 1/(1+math.Exp(-odds)))
 			affinity[j][i] = affinity[i][j]
 		}
 	}
 	return affinity
 }
+
+const edgeGate = -2.0

@@ -3,25 +3,28 @@
 //
 // It follows figure 1 of Vajaria, Sarkar and Kasturi (2008): features reduced by
 // PCA, BIC change points, spectral bipartition into intermediate clusters, and
-// iterative audio-visual merging. To that it adds pitch, place as a third
+// iterative audio-visual merging. To that it adds voiceprints, place as a third
 // stream, and Viterbi resegmentation between rounds of merging. Time and memory
 // grow in proportion to the number of frames.
 package cluster
 
 import (
+	"slices"
+
 	"talkerd/internal/spectrum"
-	"talkerd/internal/speech"
 	"talkerd/segment/blob"
 	"talkerd/segment/place"
+	"talkerd/segment/voiceprint"
 )
-
-// Coefficients is how many MFCCs describe a voice: all but the level, which follows the input's gain.
-const Coefficients = speech.Coefficients - 1
 
 const (
 	// rounds of resegmentation and merging follow the first merging.
 	rounds = 2
-	// fewestFrames is the speech, in frames, that hindsight asks of a speaker. Less is a cough, an "mm-hm" or an echo.
+	// firstCaution is the likeness that the first merging asks beyond the last. A
+	// cluster of two voices is like everyone and would swallow them all, so the
+	// doubtful merges wait until resegmentation has cleaned the clusters.
+	firstCaution = 0.12
+	// fewestFrames is the speech that hindsight asks of a speaker. Less is a cough, an "mm-hm" or an echo.
 	fewestFrames = 16
 )
 
@@ -29,15 +32,17 @@ const (
 type Frame struct {
 	// Tick counts frames, silent ones too, from 0.
 	Tick int
-	// MFCC and LogPitch hold the first Hops hops with speech, and the first Voiced with a pitch.
-	Hops, Voiced int
-	MFCC         [spectrum.HopsPerBlock][Coefficients]float32
-	LogPitch     [spectrum.HopsPerBlock]float32 // ln Hz
+	// Quiet is how many hops without speech came just before it.
+	Quiet int
+	Voice voiceprint.Sample
 	// Motion counts if Seen.
 	Seen   bool
 	Motion *blob.Motion
 	Place  place.Fix
 }
+
+// Start returns the time, in seconds, at which the frame starts.
+func (f *Frame) Start() float64 { return float64(f.Tick) * spectrum.BlockSize / spectrum.Rate }
 
 // Result is a diarization.
 type Result struct {
@@ -54,25 +59,17 @@ type Result struct {
 func Run(frames []*Frame, complete bool) Result {
 	f := learn(frames)
 	groups := f.firstGroups(f.atoms())
-	var labels []int
-	for round := range rounds {
-		if complete && round > 0 {
-			groups = withoutSlight(groups)
-		}
-		labels = f.resegment(groups)
-		groups = f.merge(f.groupsOf(labels))
+	for round := rounds - 1; round >= 0; round-- {
+		groups = f.resegment(groups)
+		groups = f.merge(groups, firstCaution*float64(round)/rounds)
 	}
 	if complete {
-		groups = f.groupsOf(f.resegment(withoutSlight(groups)))
+		groups = f.merge(f.resegment(withoutSlight(groups)), 0)
+		groups = f.resegment(withoutSlight(groups))
 	}
-	result := Result{Labels: labels, Scorer: newScorer(f.space)}
-	sortByFirstWord(groups)
-	for i, g := range groups {
-		for _, a := range g.atoms {
-			for frame := a.from; frame < a.to; frame++ {
-				labels[frame] = i
-			}
-		}
+	slices.SortFunc(groups, func(a, b *group) int { return a.atoms[0].from - b.atoms[0].from })
+	result := Result{Labels: f.labels(groups), Scorer: f.scorer()}
+	for _, g := range groups {
 		result.Speakers = append(result.Speakers, f.speaker(g, !complete))
 	}
 	return result
@@ -80,18 +77,6 @@ func Run(frames []*Frame, complete bool) Result {
 
 // withoutSlight drops the groups with too little speech, unless none has more.
 func withoutSlight(groups []*group) []*group {
-	var kept []*group
-	largest := groups[0]
-	for _, g := range groups {
-		if g.frames >= fewestFrames {
-			kept = append(kept, g)
-		}
-		if g.frames > largest.frames {
-			largest = g
-		}
-	}
-	if kept == nil {
-		return []*group{largest}
-	}
-	return kept
+	largest := slices.MaxFunc(groups, func(a, b *group) int { return a.frames - b.frames })
+	return slices.DeleteFunc(groups, func(g *group) bool { return g.frames < fewestFrames && g != largest })
 }

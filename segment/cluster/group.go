@@ -4,42 +4,94 @@ import (
 	"slices"
 
 	"talkerd/internal/vec"
-	"talkerd/segment/bic"
 	"talkerd/segment/blob"
 	"talkerd/segment/gmm"
+	"talkerd/segment/place"
+	"talkerd/segment/voiceprint"
 )
+
+// nobody labels a frame that is in no group.
+const nobody = -1
 
 // group is a cluster: some atoms, the sums of their features, and the models that follow from the sums.
 type group struct {
 	atoms  []atom // in order of time
 	frames int
 
-	timbre, pitch bic.Stats
-	mixture       gmm.Stats
-	motion        blob.Moments
+	print      *voiceprint.Print
+	neighbours neighbours
+	mixture    gmm.Stats
+	motion     blob.Moments
 
-	// The models are stale once the group has grown, until weigh and model have run.
-	weighed, modelled                              bool
-	timbreEvidence, pitchEvidence, mixtureEvidence float64
-	voice                                          gmm.Voice
-	blob                                           blob.Blob
+	// The models are stale once the group has grown, until features.model has run.
+	modelled bool
+	voice    gmm.Voice
+	blob     blob.Blob
 }
 
 func (f *features) newGroup(a atom) *group {
-	g := &group{atoms: []atom{a}, frames: a.to - a.from, motion: f.moments(a.from, a.to)}
-	if f.timbre != nil {
-		g.timbre, g.pitch, g.mixture = make(bic.Stats, timbreModel.Size()), make(bic.Stats, pitchModel.Size()), make(gmm.Stats, f.mixture.Size())
-		f.timbres.Gather(g.timbre, a.from, a.to)
-		f.pitches.Gather(g.pitch, a.from, a.to)
-		f.mixture.Gather(g.mixture, f.timbres.X, f.shares, f.timbres.First[a.from], f.timbres.First[a.to])
+	g := &group{atoms: []atom{a}, frames: a.to - a.from}
+	if f.motion != nil && !f.placed {
+		g.motion = f.moments(a.from, a.to)
 	}
+	if f.voices == nil {
+		return g
+	}
+	for from, to := range a.phrases {
+		if phrase := f.voices.NewPrint(f.voices.speech(from, to)); g.print == nil {
+			g.print = phrase
+		} else {
+			g.print.Absorb(phrase)
+		}
+	}
+	for _, part := range f.voices.neighbours[a.from:a.to] {
+		g.neighbours.add(part)
+	}
+	g.mixture = make(gmm.Stats, f.mixture.Size())
+	f.mixture.Gather(g.mixture, f.timbres.X, f.shares, f.timbres.First[a.from], f.timbres.First[a.to])
 	return g
+}
+
+func (g *group) absorb(other *group) {
+	inOrder := g.atoms[len(g.atoms)-1].from < other.atoms[0].from
+	if g.atoms = append(g.atoms, other.atoms...); !inOrder {
+		slices.SortFunc(g.atoms, func(a, b atom) int { return a.from - b.from })
+	}
+	g.frames, g.modelled = g.frames+other.frames, false
+	if g.print != nil {
+		g.print.Absorb(other.print)
+	}
+	g.neighbours.add(other.neighbours)
+	vec.Add(g.mixture, g.mixture, other.mixture)
+	g.motion.Add(other.motion)
+}
+
+func (g *group) restlessness() float64 {
+	var path place.Path
+	for i := range g.atoms {
+		path.Visit(&g.atoms[i].start, &g.atoms[i].end)
+	}
+	return path.Restlessness()
+}
+
+// model brings g's models up to date.
+func (f *features) model(g *group) {
+	if g.modelled {
+		return
+	}
+	if f.voices != nil {
+		g.voice = f.mixture.Adapt(g.mixture)
+	}
+	if g.motion.Cells != nil {
+		g.blob = blob.Find(f.motion, g.motion, f.whole)
+	}
+	g.modelled = true
 }
 
 // groupsOf returns a group for each label in use.
 func (f *features) groupsOf(labels []int) []*group {
 	groups := make([]*group, slices.Max(labels)+1)
-	for _, a := range f.cut(func(frame int) bool { return labels[frame] != labels[frame-1] }) {
+	for _, a := range f.runs(labels) {
 		if label := labels[a.from]; groups[label] == nil {
 			groups[label] = f.newGroup(a)
 		} else {
@@ -49,54 +101,20 @@ func (f *features) groupsOf(labels []int) []*group {
 	return slices.DeleteFunc(groups, func(g *group) bool { return g == nil })
 }
 
-func (g *group) absorb(other *group) {
-	inOrder := g.atoms[len(g.atoms)-1].from < other.atoms[0].from
-	if g.atoms = append(g.atoms, other.atoms...); !inOrder {
-		slices.SortFunc(g.atoms, func(a, b atom) int { return a.from - b.from })
-	}
-	g.frames += other.frames
-	vec.Add(g.timbre, g.timbre, other.timbre)
-	vec.Add(g.pitch, g.pitch, other.pitch)
-	vec.Add(g.mixture, g.mixture, other.mixture)
-	vec.Add(g.motion.Cells, g.motion.Cells, other.motion.Cells)
-	vec.Add(g.motion.Components, g.motion.Components, other.motion.Components)
-	g.weighed, g.modelled = false, false
+// runs returns the longest atoms that have one label each.
+func (f *features) runs(labels []int) []atom {
+	return cut(f.frames, func(frame int) bool { return labels[frame] != labels[frame-1] })
 }
 
-// weigh brings the evidence of g's Gaussians up to date.
-func (f *features) weigh(g *group) {
-	if !g.weighed && f.timbre != nil {
-		g.timbreEvidence, g.pitchEvidence = timbreModel.Evidence(g.timbre), pitchModel.Evidence(g.pitch)
+// labels returns the index of each frame's group, or nobody.
+func (f *features) labels(groups []*group) []int {
+	labels := slices.Repeat([]int{nobody}, len(f.frames))
+	for label, g := range groups {
+		for _, a := range g.atoms {
+			for frame := a.from; frame < a.to; frame++ {
+				labels[frame] = label
+			}
+		}
 	}
-	g.weighed = true
-}
-
-// model brings all of g's models up to date. Its blob is left out where the array says where it is.
-func (f *features) model(g *group) {
-	if g.modelled {
-		return
-	}
-	f.weigh(g)
-	if f.timbre != nil {
-		g.mixtureEvidence, g.voice = f.mixture.Evidence(g.mixture), f.mixture.Adapt(g.mixture)
-	}
-	if g.blob = (blob.Blob{}); f.motion != nil && !g.placed() {
-		g.blob = blob.Find(f.motion, g.motion, f.whole)
-	}
-	g.modelled = true
-}
-
-func (g *group) placed() bool {
-	return slices.ContainsFunc(g.atoms, func(a atom) bool { return a.end.Known })
-}
-
-// trust is the confidence, from 0 to 1, in a blob found from so many frames: the
-// fragmentation weight β of equation 8, marked down for little speech.
-func trust(b blob.Blob, frames int) float64 {
-	const halfTrusted = 20 // frames
-	return min(b.Main.Mass, 1) * float64(frames) / float64(frames+halfTrusted)
-}
-
-func sortByFirstWord(groups []*group) {
-	slices.SortFunc(groups, func(a, b *group) int { return a.atoms[0].from - b.atoms[0].from })
+	return labels
 }

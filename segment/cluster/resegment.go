@@ -4,49 +4,69 @@ import (
 	"talkerd/internal/vec"
 	"talkerd/segment/pca"
 	"talkerd/segment/place"
+	"talkerd/segment/voiceprint"
 )
 
-const (
-	// The log odds against a change of speaker at each kind of boundary.
-	followedCost = 12.0
-	unbrokenCost = 5.0
-	pausedCost   = 1.5
-	// placeGain is what a frame's place counts for. Its neighbours repeat it.
-	placeGain = 0.15
-)
+// placeGain is what a frame's place counts for. Its neighbours repeat it.
+const placeGain = 0.15
 
-// Cost returns the log odds against a change of speaker at b.
-func (b Boundary) Cost() float64 {
-	return [...]float64{Followed: followedCost, Unbroken: unbrokenCost, Paused: pausedCost, Moved: 0}[b]
-}
-
-// resegment gives each frame to one of groups, along the likeliest path through their models.
-func (f *features) resegment(groups []*group) []int {
-	scores := pca.Samples(nil).Resized(len(groups), len(f.frames))
+// resegment deals the frames out among groups afresh, along the likeliest path through their models.
+func (f *features) resegment(groups []*group) []*group {
+	scores := pca.NewSamples(len(groups), len(f.frames))
+	if f.voices != nil {
+		f.scoreVoices(scores, groups)
+	}
+	stretches := cut(f.frames, func(frame int) bool { return frame%placeFrames == 0 })
 	for k, g := range groups {
-		f.score(scores[k], f.voiceAndGestures(g))
-		if g.placed() {
-			f.addPlaces(scores[k], g.atoms)
+		if f.model(g); g.blob.Map != nil {
+			f.addGestures(scores[k], g)
+		}
+		if f.placed {
+			addPlaces(scores[k], stretches, g.atoms, g.restlessness())
 		}
 	}
-	return viterbi(scores, func(frame int) float32 { return float32(Between(f.frames[frame-1], f.frames[frame]).Cost()) })
+	return f.groupsOf(viterbi(scores, func(frame int) float32 { return float32(Between(f.frames[frame-1], f.frames[frame]).Cost()) }))
 }
 
-// addPlaces adds how well each frame's place fits a speaker, given their atoms before and after it.
-func (f *features) addPlaces(dst []float32, atoms []atom) {
+// scoreVoices sets dst[k][i] to the log odds that frame i has group k's voice. No phrase is held against a model of itself.
+func (f *features) scoreVoices(dst [][]float32, groups []*group) {
+	models, gain, labels := make([]voiceprint.Model, len(groups)), f.voices.gain(), f.labels(groups)
+	for k, g := range groups {
+		models[k].Fit(g.print, voiceprint.Speech{})
+	}
+	var without voiceprint.Model
+	for _, run := range f.runs(labels) {
+		owner := labels[run.from]
+		for from, to := range run.phrases {
+			if owner != nobody {
+				without.Fit(groups[owner].print, f.voices.speech(from, to))
+			}
+			for k := range models {
+				model := &models[k]
+				if k == owner {
+					model = &without
+				}
+				for i := from; i < to; i++ {
+					dst[k][i] = gain * model.Score(f.voices.vector(i))
+				}
+			}
+		}
+	}
+}
+
+// addPlaces adds how well each stretch's place fits a speaker, given their atoms before and after it.
+func addPlaces(dst []float32, stretches, atoms []atom, leaves float64) {
 	next := 0
-	for _, run := range f.cut(func(frame int) bool { return frame%placeFrames == 0 }) {
-		for next < len(atoms) && atoms[next].to <= run.from {
+	for _, s := range stretches {
+		for next < len(atoms) && atoms[next].to <= s.from {
 			next++
 		}
-		var near [2]place.Fix
-		if next < len(atoms) && atoms[next].from <= run.from {
-			near[0], near[1] = run.start, run.start
-		} else {
-			near[0], near[1] = atoms[max(next-1, 0)].end, atoms[min(next, len(atoms)-1)].start
+		before, after := atoms[max(next-1, 0)].end, atoms[min(next, len(atoms)-1)].start
+		if next < len(atoms) && atoms[next].from <= s.from {
+			before, after = s.start, s.start
 		}
-		odds := max(place.Link(near[0], run.start), place.Link(run.start, near[1]))
-		vec.Affine(dst[run.from:run.to], dst[run.from:run.to], 1, float32(placeGain*odds))
+		odds := max(place.Link(before, s.start, leaves), place.Link(s.start, after, leaves))
+		vec.Affine(dst[s.from:s.to], dst[s.from:s.to], 1, float32(placeGain*odds))
 	}
 }
 

@@ -14,9 +14,9 @@ import (
 
 const (
 	// emSteps follow each doubling of the components.
-	emSteps = 3
+	emSteps = 4
 	// splitSigmas is how far to either side a component's halves start.
-	splitSigmas = 0.6
+	splitSigmas = 0.8
 	// leastVariance, of features with unit variance, keeps a component from collapsing on a few vectors.
 	leastVariance = 0.05
 	// leastCount stands in for the vectors of a component that has none.
@@ -36,13 +36,13 @@ type UBM []Component
 // from one component and splits them all until there are at least size, so it needs no random start.
 func Train(x pca.Samples, size int) UBM {
 	n := len(x[0])
-	shares, work := pca.Samples(nil).Resized(1, n), make([]float32, n)
+	shares, work := pca.NewSamples(1, n), make([]float32, n)
 	vec.Affine(shares[0], shares[0], 0, 1)
 	u := UBM{{Mean: make([]float32, len(x)), Variance: make([]float32, len(x))}}
 	u.maximise(x, shares, work)
 	for len(u) < size {
 		u = u.split()
-		shares = shares.Resized(len(u), n)
+		shares = pca.NewSamples(len(u), n)
 		for range emSteps {
 			u.Shares(shares, work, x)
 			u.maximise(x, shares, work)
@@ -59,6 +59,7 @@ func (u UBM) split() UBM {
 		for _, side := range []float64{-splitSigmas, splitSigmas} {
 			half := Component{c.Weight / 2, slices.Clone(c.Mean), slices.Clone(c.Variance)}
 			half.Mean[widest] += float32(side * math.Sqrt(float64(c.Variance[widest])))
+			half.Variance[widest] *= 1 - splitSigmas*splitSigmas // together they vary as the whole did
 			halves = append(halves, half)
 		}
 	}

@@ -19,13 +19,20 @@ const powerSteps = 2
 // Samples holds vectors by column: Samples[d][i] is dimension d of vector i.
 type Samples [][]float32
 
-// Resized returns s with n vectors of dims dimensions, reusing its storage. The values are arbitrary.
-func (s Samples) Resized(dims, n int) Samples {
-	s = slices.Grow(s[:0], dims)[:dims]
+// NewSamples returns n vectors of dims dimensions, all zero.
+func NewSamples(dims, n int) Samples {
+	s, storage := make(Samples, dims), make([]float32, dims*n)
 	for d := range s {
-		s[d] = slices.Grow(s[d][:0], n)[:n]
+		s[d] = storage[d*n:][:n:n]
 	}
 	return s
+}
+
+// Set makes v vector i.
+func (s Samples) Set(i int, v []float32) {
+	for d, column := range s {
+		column[i] = v[d]
+	}
 }
 
 // Basis is a set of principal components, the largest first.
@@ -56,7 +63,7 @@ func Fit(rows [][]float32, k int, noise float64) *Basis {
 		}
 	}
 	variances, turns := Eigen(covariance)
-	b := &Basis{Axes: Samples(nil).Resized(k, dims)}
+	b := &Basis{Axes: NewSamples(k, dims)}
 	for i, axis := range b.Axes {
 		for j, weight := range turns[i] {
 			vec.AddScaled(axis, axes[j], weight)
@@ -67,17 +74,17 @@ func Fit(rows [][]float32, k int, noise float64) *Basis {
 	return b
 }
 
-// Project sets vector i of dst to row's coordinates, in standard deviations.
-func (b *Basis) Project(dst Samples, i int, row []float32) {
+// Project sets dst to row's coordinates, in standard deviations.
+func (b *Basis) Project(dst, row []float32) {
 	for d, axis := range b.Axes {
-		dst[d][i] = (vec.Dot(axis, row) - b.centre[d]) / b.Spread[d]
+		dst[d] = (vec.Dot(axis, row) - b.centre[d]) / b.Spread[d]
 	}
 }
 
 // Eigen returns the eigenvalues of a, the largest first, and their unit eigenvectors.
 func Eigen(a *mat.SymDense) (values []float64, vectors [][]float32) {
 	n := a.SymmetricDim()
-	vectors = Samples(nil).Resized(n, n)
+	vectors = NewSamples(n, n)
 	var eigen mat.EigenSym
 	if !eigen.Factorize(a, true) {
 		return make([]float64, n), vectors
@@ -97,7 +104,7 @@ func Eigen(a *mat.SymDense) (values []float64, vectors [][]float32) {
 // leadingSubspace returns k orthonormal vectors that span the leading
 // components, by subspace iteration, without ever forming the covariance.
 func leadingSubspace(rows [][]float32, mean []float32, k int) [][]float32 {
-	axes := Samples(nil).Resized(k, len(mean))
+	axes := NewSamples(k, len(mean))
 	if k == len(mean) {
 		for i, axis := range axes {
 			axis[i] = 1
@@ -122,7 +129,7 @@ func leadingSubspace(rows [][]float32, mean []float32, k int) [][]float32 {
 }
 
 func project(rows [][]float32, mean []float32, axes [][]float32) Samples {
-	scores := Samples(nil).Resized(len(axes), len(rows))
+	scores := NewSamples(len(axes), len(rows))
 	for d, axis := range axes {
 		centre := vec.Dot(axis, mean)
 		for i, row := range rows {

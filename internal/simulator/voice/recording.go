@@ -12,6 +12,7 @@ const (
 	pauseLevel   = -28.0      // decibels under the loud frames, below which a frame is a pause
 	phraseFrames = 12         // a pause this long ends a phrase
 	keptFrames   = 18         // of a long pause, at each end
+	longestSkip  = 3 * rate   // samples passed over to reach the start of a phrase
 )
 
 // A recording plays a clip in a loop, with its long pauses shortened.
@@ -51,9 +52,12 @@ func newRecording(clip []float32) *recording {
 	return r
 }
 
+// Begin stays put if the next phrase is far off. A noisy clip has few pauses, and every turn would have the same words.
 func (r *recording) Begin() {
 	i, _ := slices.BinarySearch(r.phrases, r.next)
-	r.next = r.phrases[i%len(r.phrases)]
+	if start := r.phrases[i%len(r.phrases)]; (start-r.next+len(r.samples))%len(r.samples) <= longestSkip {
+		r.next = start
+	}
 }
 
 func (r *recording) Read(dst []float32) {

@@ -1,0 +1,40 @@
+package place
+
+import "math"
+
+const (
+	// roamerShare of people do not keep to a seat, and have gone somewhere else before roamShare of their turns.
+	roamerShare = 0.1
+	roamShare   = 0.5
+)
+
+// Path weighs the places of a run of turns as those of one person, who either
+// keeps to a seat or roams. A move tells against a sitter each time, but against a
+// roamer only once. Its zero value has no turns.
+type Path struct {
+	last            *Fix
+	sitting, roving float64
+}
+
+// Visit adds a turn that starts and ends at two fixes, which must not change afterwards.
+func (p *Path) Visit(start, end *Fix) {
+	if p.last != nil && start.Known {
+		m := compare(*p.last, *start)
+		p.sitting, p.roving = p.sitting+m.odds(Settled), p.roving+m.odds(roamShare)
+	}
+	if end.Known {
+		p.last = end
+	}
+}
+
+// Restlessness returns the probability that the person has gone somewhere else before their next turn.
+func (p *Path) Restlessness() float64 {
+	roams := roamerShare * math.Exp(p.roving-p.Evidence())
+	return Settled + roams*(roamShare-Settled)
+}
+
+// Evidence returns the log of how much likelier the places are as one person's than each drawn at random.
+func (p *Path) Evidence() float64 {
+	top := max(p.sitting, p.roving)
+	return top + math.Log((1-roamerShare)*math.Exp(p.sitting-top)+roamerShare*math.Exp(p.roving-top))
+}
