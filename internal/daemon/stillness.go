@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// codingNoise is how many grey levels coding one and the same picture again may change it by.
-	codingNoise = 3
+	// codingNoise is how many grey levels coding one and the same picture again may change it by, with
+	// room to spare. Within seconds of speech, a talker in view changes some pixel by 60 or more.
+	codingNoise = 12
 	// A camera that saves bandwidth shows an empty room as all but still, so stillness counts only for
 	// stillSpeech seconds of speech. Its keyframes do differ, so exact repeats count for repeatTime of anything.
 	stillSpeech, repeatTime = 3, 8

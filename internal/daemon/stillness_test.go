@@ -13,9 +13,9 @@ func TestOnlyAPictureThatCannotBeLiveIsFrozen(t *testing.T) {
 		speaking, frozen bool
 	}{
 		"one picture repeated":              {1, false, true},
-		"one picture coded afresh, in talk": {3, true, true},
-		"an empty room":                     {3, false, false},
-		"a live picture, in talk":           {8, true, false},
+		"one picture coded afresh, in talk": {5, true, true},
+		"an empty room":                     {5, false, false},
+		"a live picture, in talk":           {60, true, false},
 	} {
 		var s stillness
 		random := rand.New(rand.NewPCG(1, 1))

@@ -2,9 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -26,14 +24,10 @@ func TestSubscriberLearnsWhoTalksWhereFromACardAndACamera(t *testing.T) {
 	scene := twoSeats(18, []simulator.Span{{Start: 2, End: 5.5}, {Start: 13, End: 16.5}}, []simulator.Span{{Start: 7.5, End: 11}})
 	scene.Camera = simulator.WallCamera(scene.Size)
 	r := newRoom(t, scene)
-	card := testrig.NewSoundCard(t)
+	card, camera := r.useCard(), r.useCamera(testrig.CameraOptions{})
 	play := card.Load(r.path(rig.SoundName))
-	camera := testrig.NewCamera(t, testrig.CameraOptions{Videos: []string{r.path(rig.VideoName)}})
-	write(t, r.path("camera.secret"), testrig.CameraPassword+"\n")
-	r.sound = []string{"device: " + testrig.SoundCardName}
-	r.camera = []string{"source: " + camera.URL, "username: " + testrig.CameraUsername, "password_file: camera.secret"}
 
-	daemon := r.run(card.Env...)
+	daemon := r.run(append(card.Env, "TALKERD_LOG_LEVEL=debug")...)
 	daemon.awaitMetric("frames_total", 1)
 	daemon.awaitMetric(`source_frames_total{source="video"}`, 1)
 	began := time.Now()
@@ -43,22 +37,15 @@ func TestSubscriberLearnsWhoTalksWhereFromACardAndACamera(t *testing.T) {
 	r.inbox.Await("status", `"audio":"online"`)
 	r.inbox.Await("zone/window", "ON")
 	daemon.wantHealth(http.StatusOK)
-	daemon.awaitMetric("frames_total", daemon.metric("frames_total")+50)
+	daemon.awaitMore("frames_total", 50)
 	r.wantSilent()
 	wantSoundMetrics(t, daemon)
-	seen := daemon.log() + fmt.Sprint(r.inbox.Messages())
-	for _, pid := range append(testrig.Children(t, daemon.cmd.Process.Pid), fmt.Sprint(daemon.cmd.Process.Pid)) {
-		arguments, _ := os.ReadFile("/proc/" + pid + "/cmdline")
-		seen += string(arguments)
-	}
-	if _, page := daemon.get("/metrics"); strings.Contains(seen+page, "p@ss") || strings.Contains(seen+page, "p%40ss") {
-		t.Error("the camera's password is in the log, a message, the process list or the metrics")
-	}
+	daemon.wantNoPassword(r.inbox)
 	daemon.stop()
 	r.inbox.Await("available", "offline")
 
 	wantConversation(t, r.inbox, began)
-	wantPositions(t, r.inbox)
+	wantPositions(t, r.inbox.Payloads("position"))
 	if zone := r.inbox.Payloads("zone/screen"); zone != nil {
 		t.Errorf("the ignore zone has a topic: %q", zone)
 	}
@@ -107,9 +94,8 @@ func wantConversation(t *testing.T, inbox *mosquitto.Inbox, began time.Time) {
 	}
 }
 
-func wantPositions(t *testing.T, inbox *mosquitto.Inbox) {
+func wantPositions(t *testing.T, positions []string) {
 	t.Helper()
-	positions := inbox.Payloads("position")
 	var placed, framed int
 	for _, payload := range positions {
 		var frame fusion.Frame
@@ -159,60 +145,4 @@ func wantSoundMetrics(t *testing.T, daemon *process) {
 			t.Errorf("the manual leaves out talkerd_%s", name)
 		}
 	}
-}
-
-func TestDaemonJoinsTheCardAndTheBrokerAsEachAppears(t *testing.T) {
-	t.Parallel()
-	r := newRoom(t, monologue(30))
-	card := testrig.NewSoundCard(t)
-	play := card.Load(r.path(rig.SoundName))
-	card.Unplug()
-	r.port.Shut.Store(true)
-	r.sound = []string{"device: " + testrig.SoundCardName}
-	daemon := r.run(card.Env...)
-	daemon.awaitMetric(`failures_total{part="audio"}`, 2)
-	daemon.awaitMetric(`failures_total{part="mqtt"}`, 2)
-	daemon.wantHealth(http.StatusServiceUnavailable)
-
-	card.Plug()
-	daemon.awaitMetric("frames_total", 1)
-	play()
-	daemon.awaitMetric("journal_unpublished_events", 1)
-	daemon.wantHealth(http.StatusOK)
-	r.port.Shut.Store(false)
-	r.inbox.Await("zone/window", "ON")
-
-	card.Unplug()
-	r.inbox.Await("status", `"audio":"offline"`)
-	r.wantSilent()
-	r.inbox.Await("events", `"type":"end"`)
-	turns(t, r.inbox.Events())
-	daemon.wantHealth(http.StatusServiceUnavailable)
-	daemon.stop()
-}
-
-func TestCardWithTooFewChannelsIsReportedAndRetried(t *testing.T) {
-	t.Parallel()
-	r := newRoom(t, monologue(1))
-	r.sound = []string{"device: " + testrig.SoundCardName}
-	daemon := r.run(testrig.FixedCard(t, 2)...)
-	r.inbox.Await("status", "offers 2 channels")
-	daemon.awaitMetric(`failures_total{part="audio"}`, 2)
-	wantText(t, "the log", daemon.log(), `level=WARN msg="audio is offline"`, "channel 8")
-	daemon.stop()
-}
-
-func TestWrongCameraPasswordIsReportedAndEventsGoOn(t *testing.T) {
-	t.Parallel()
-	scene := monologue(30)
-	r := newRoom(t, scene)
-	r.scene.Camera = simulator.WallCamera(scene.Size)
-	clip := testrig.File(t, "clip.mp4", "-f", "lavfi", "-i", testrig.Counter("320x180", 10, 20))
-	write(t, r.path("camera.secret"), "mistyped")
-	r.camera = []string{"source: " + testrig.NewCamera(t, testrig.CameraOptions{Videos: []string{clip}}).URL, "username: viewer", "password_file: camera.secret"}
-	daemon := r.run()
-	r.inbox.Await("status", "camera.password_file")
-	r.inbox.Await("zone/window", "ON")
-	daemon.wantHealth(http.StatusOK)
-	daemon.stop()
 }

@@ -2,18 +2,19 @@ package e2e
 
 import (
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"talkerd/internal/child"
+	"talkerd/internal/testrig"
 	"talkerd/internal/testrig/mosquitto"
 )
 
@@ -27,10 +28,16 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(folder)
 	binary = filepath.Join(folder, "talkerd")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "talkerd/cmd/talkerd").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-race="+raced(), "-o", binary, "talkerd/cmd/talkerd").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
 	m.Run()
+}
+
+// raced says whether the tests have the race detector, so that the binary gets it too.
+func raced() string {
+	build, _ := debug.ReadBuildInfo()
+	return strconv.FormatBool(slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
 }
 
 func check(t *testing.T, err error) {
@@ -95,6 +102,9 @@ func start(t *testing.T, env []string, args ...string) *process {
 	}()
 	t.Cleanup(func() {
 		<-p.exited
+		if strings.Contains(p.log(), "DATA RACE") {
+			t.Error("talkerd has a data race")
+		}
 		if t.Failed() {
 			t.Logf("talkerd %q printed:\n%s%s", args, read(t, p.stdout), p.log())
 		}
@@ -136,50 +146,31 @@ func (p *process) stop() {
 	p.wantExit(0)
 }
 
+// kill ends talkerd as a crash would, and waits until its helpers have followed it.
 func (p *process) kill() {
 	p.t.Helper()
+	helpers := p.helpers()
 	check(p.t, p.cmd.Process.Kill())
 	<-p.exited
+	// A zombie has no arguments.
+	mosquitto.Eventually(p.t, "its helpers end", func() bool { return strings.TrimSpace(testrig.Arguments(helpers...)) == "" })
 }
 
-// get asks the address that the daemon says it listens on.
-func (p *process) get(path string) (status int, body string) {
+func (p *process) helpers() []string { return testrig.Children(p.t, p.cmd.Process.Pid) }
+
+// helper waits for the child that has a word among its arguments.
+func (p *process) helper(word string) *os.Process {
 	p.t.Helper()
-	address := p.find(p.stderr, `"http is online" address=(\S+)\n`)
-	select {
-	case <-p.exited:
-		p.t.Fatal("talkerd has exited, and its port may be another's")
-	default:
-	}
-	response, err := http.Get(address + path)
+	var pid int
+	mosquitto.Eventually(p.t, "a helper runs with "+word, func() bool {
+		for _, child := range p.helpers() {
+			if strings.Contains(testrig.Arguments(child), word) {
+				pid, _ = strconv.Atoi(child)
+			}
+		}
+		return pid > 0
+	})
+	found, err := os.FindProcess(pid)
 	check(p.t, err)
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	check(p.t, err)
-	return response.StatusCode, string(text)
-}
-
-func (p *process) wantHealth(want int) {
-	p.t.Helper()
-	if status, _ := p.get("/healthz"); status != want {
-		p.t.Errorf("/healthz is %d, want %d", status, want)
-	}
-}
-
-// metric returns a series, named without its prefix and with its labels in order.
-func (p *process) metric(series string) float64 {
-	p.t.Helper()
-	_, page := p.get("/metrics")
-	_, rest, found := strings.Cut(page, "\ntalkerd_"+series+" ")
-	if !found {
-		p.t.Fatalf("there is no series talkerd_%s", series)
-	}
-	value, err := strconv.ParseFloat(strings.Fields(rest)[0], 64)
-	check(p.t, err)
-	return value
-}
-
-func (p *process) awaitMetric(series string, least float64) {
-	p.t.Helper()
-	mosquitto.Eventually(p.t, fmt.Sprintf("%s reaches %g", series, least), func() bool { return p.metric(series) >= least })
+	return found
 }

@@ -11,6 +11,7 @@ import (
 	"talkerd/fusion"
 	"talkerd/internal/simulator"
 	"talkerd/internal/simulator/rig"
+	"talkerd/internal/testrig"
 	"talkerd/internal/testrig/mosquitto"
 )
 
@@ -39,6 +40,13 @@ func monologue(seconds float64) simulator.Scene {
 	return twoSeats(seconds, []simulator.Span{{Start: 1, End: seconds}}, nil)
 }
 
+// exchange is a filmed scene to play round and round: a turn at the window, and one at the door.
+func exchange() simulator.Scene {
+	scene := twoSeats(8, []simulator.Span{{Start: 0.5, End: 3}}, []simulator.Span{{Start: 4.5, End: 7}})
+	scene.Camera = simulator.WallCamera(scene.Size)
+	return scene
+}
+
 // room is a scene on disk, and a broker with a subscriber.
 type room struct {
 	t      *testing.T
@@ -65,6 +73,41 @@ func newRoom(t *testing.T, scene simulator.Scene) *room {
 }
 
 func (r *room) path(name string) string { return filepath.Join(r.folder, name) }
+
+// useCard takes the room's sound from a card, which is silent until it is given something to play.
+func (r *room) useCard() *testrig.SoundCard {
+	r.sound = []string{"device: " + testrig.SoundCardName}
+	return testrig.NewSoundCard(r.t)
+}
+
+// useCamera takes the room's pictures from a network camera with a password. By default it plays the scene.
+func (r *room) useCamera(options testrig.CameraOptions) *testrig.Camera {
+	r.t.Helper()
+	if options.Videos == nil {
+		options.Videos = []string{r.path(rig.VideoName)}
+	}
+	camera := testrig.NewCamera(r.t, options)
+	write(r.t, r.path("camera.secret"), testrig.CameraPassword+"\n")
+	r.camera = []string{"source: " + camera.URL, "username: " + testrig.CameraUsername, "password_file: camera.secret"}
+	return camera
+}
+
+// awaitEvent waits for one more event than the subscriber has now.
+func (r *room) awaitEvent() {
+	r.t.Helper()
+	had := len(r.inbox.Events())
+	mosquitto.Eventually(r.t, "another event comes", func() bool { return len(r.inbox.Events()) > had })
+}
+
+// restartBroker starts a broker that was killed. It admits the daemon only once the
+// subscriber is back, which stands in for a session that the broker would keep.
+func (r *room) restartBroker() {
+	r.t.Helper()
+	r.port.Shut.Store(true)
+	defer r.port.Shut.Store(false)
+	r.broker.Start()
+	r.inbox.Rejoin()
+}
 
 // file writes the room file, and returns its path.
 func (r *room) file() string {

@@ -147,7 +147,7 @@ func TestFaultyMicrophonesAreNamedAndTrackingGoesOn(t *testing.T) {
 			r.inbox.Await("status", `"audio":"degraded","audio_reason":"`+named+`"`)
 			daemon.awaitMetric(fmt.Sprintf(`microphone_fault{channel="%d",fault=%q}`, channel, condition), 1)
 			const speech = `zone_speech_seconds_total{zone="window"}`
-			daemon.awaitMetric(speech, daemon.metric(speech)+2)
+			daemon.awaitMore(speech, 2)
 			daemon.stop()
 			wantText(t, "the log", daemon.log(), named)
 			r.inbox.Await("available", "offline")

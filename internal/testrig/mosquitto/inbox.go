@@ -20,7 +20,7 @@ const patience = 90 * time.Second
 // Eventually waits for something to become true, and fails the test if it does not.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(40 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited in vain until %s", what)
 		}
@@ -39,6 +39,7 @@ type Message struct {
 type Inbox struct {
 	t        testing.TB
 	broker   mqtt.Broker
+	client   paho.Client
 	prefix   string
 	mu       sync.Mutex
 	messages []Message
@@ -55,28 +56,30 @@ func Subscribe(t testing.TB, broker mqtt.Broker, room string) *Inbox {
 // Rejoin subscribes again, to a broker that has restarted. What has come so far is kept.
 func (in *Inbox) Rejoin() {
 	in.t.Helper()
-	stop, err := mqtt.Subscribe(in.t.Context(), in.broker, in.prefix+"#", func(m paho.Message) {
+	// Without a keep-alive, it waits out a frozen broker.
+	client := paho.NewClient(paho.NewClientOptions().AddBroker(in.broker.Address).SetAutoReconnect(false).SetKeepAlive(0).
+		SetUsername(in.broker.Username).SetPassword(in.broker.Password).SetTLSConfig(in.broker.TLS))
+	in.await(client.Connect())
+	in.t.Cleanup(func() { client.Disconnect(100) })
+	in.client = client
+	in.await(client.Subscribe(in.prefix+"#", 1, func(_ paho.Client, m paho.Message) {
 		in.mu.Lock()
 		defer in.mu.Unlock()
 		in.messages = append(in.messages, Message{strings.TrimPrefix(m.Topic(), in.prefix), string(m.Payload()), m.Qos(), m.Retained()})
-	})
-	check(in.t, err)
-	in.t.Cleanup(stop)
+	}))
 }
 
-// Send publishes on one of the room's topics, as another client, and waits until the broker has it.
+// Send publishes on one of the room's topics, and waits until the broker has it.
 func (in *Inbox) Send(topic, payload string, retain bool) {
 	in.t.Helper()
-	client := paho.NewClient(paho.NewClientOptions().AddBroker(in.broker.Address).SetAutoReconnect(false).
-		SetUsername(in.broker.Username).SetPassword(in.broker.Password).SetTLSConfig(in.broker.TLS))
-	await := func(request paho.Token) {
-		if !request.WaitTimeout(patience) || request.Error() != nil {
-			in.t.Fatalf("sending to %s: %v", topic, request.Error())
-		}
+	in.await(in.client.Publish(in.prefix+topic, 1, retain, payload))
+}
+
+func (in *Inbox) await(request paho.Token) {
+	in.t.Helper()
+	if !request.WaitTimeout(patience) || request.Error() != nil {
+		in.t.Fatalf("the broker has not agreed: %v", request.Error())
 	}
-	await(client.Connect())
-	defer client.Disconnect(100)
-	await(client.Publish(in.prefix+topic, 1, retain, payload))
 }
 
 // Subscribe listens to a room on this broker, if that needs no login.
