@@ -3,7 +3,7 @@
 LINTER_VERSION := v2.15.0
 LINTER ?= .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build demo test lint bench compiler rigs
+.PHONY: build demo test race faults soak fuzz lint bench compiler rigs
 
 build: compiler
 	go build -o bin/talkerd ./cmd/talkerd
@@ -16,6 +16,24 @@ demo: build
 # from the cache, which cannot see what the end-to-end tests' binary is made of.
 test: compiler rigs
 	go test -p 1 -parallel 4 -count 1 -timeout 20m $(FLAGS) ./...
+
+# The detector makes the daemon several times slower, so fewer run at once.
+race: compiler rigs
+	go test -race -p 1 -parallel 2 -count 1 -timeout 60m $(FLAGS) ./...
+
+# As in: make faults FLAGS='-seed 2'
+faults: compiler rigs
+	go test -v -count 1 -timeout 60m -run KillsAndFreezes ./internal/e2e -args -faults 100 -on-time $(FLAGS)
+
+# As in: make soak FLAGS='-soak 4', for so many hours of input
+soak: compiler rigs
+	go test -v -count 1 -timeout 12h -run ADayOfInput ./internal/daemon -args -soak 24 $(FLAGS)
+
+# Go fuzzes one target at a time. As in: make fuzz FLAGS='-fuzztime 10m'
+fuzz: compiler
+	grep -rEo --include '*_test.go' '^func Fuzz\w+' . | while IFS=' ' read -r place target; do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime 30s -fuzzminimizetime 5s $(FLAGS) "$$(dirname "$$place")" || exit; \
+	done
 
 lint: compiler $(LINTER)
 	go vet ./...
