@@ -30,6 +30,11 @@ func (f *file) open() value {
 		root.refuse(err.Error(), "name a room file in YAML, like those in examples/")
 		return root
 	}
+	return f.parse(text)
+}
+
+func (f *file) parse(text []byte) value {
+	root := value{file: f}
 	var documents []yaml.Node
 	if err := yaml.Load(text, &documents, yaml.WithAllDocuments(), yaml.WithPlugin(tabindent.New())); err != nil {
 		root.refuseSyntax(err, string(text))

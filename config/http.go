@@ -16,6 +16,8 @@ type HTTP struct {
 	Hosts []string
 	// WebConfig is the path of a Prometheus exporter-toolkit file, with TLS and passwords, or "".
 	WebConfig string
+	// Picture allows the camera's picture to be served.
+	Picture bool
 }
 
 var (
@@ -25,8 +27,8 @@ var (
 )
 
 func readHTTP(v value) HTTP {
-	fields := v.section("listen", "hosts", "web_config")
-	settings := HTTP{WebConfig: fields["web_config"].secretPath()}
+	fields := v.section("listen", "hosts", "web_config", "picture")
+	settings := HTTP{WebConfig: fields["web_config"].secretPath(), Picture: fields["picture"].flag()}
 	settings.Listen, _ = fields["listen"].listen(DefaultHTTPListen)
 	for _, item := range fields["hosts"].list(0, mostHosts, "[boardroom.example]") {
 		host := strings.ToLower(item.text())

@@ -24,6 +24,8 @@ type MQTT struct {
 	Username, Password string
 	// TLS is set for ssl and wss.
 	TLS *tls.Config
+	// Snapshot has the camera's picture published at each new turn.
+	Snapshot bool
 }
 
 // brokerSchemes maps each spelling of a transport to the usual one and its port.
@@ -34,7 +36,7 @@ var brokerSchemes = map[string]struct{ scheme, port string }{
 }
 
 func readMQTT(v value) MQTT {
-	fields := v.section("broker", "username", "password_file", "ca", "cert", "key", "listen")
+	fields := v.section("broker", "username", "password_file", "ca", "cert", "key", "listen", "snapshot")
 	if !fields["broker"].given() {
 		return readEmbeddedBroker(fields)
 	}
@@ -45,7 +47,7 @@ func readMQTT(v value) MQTT {
 	if address.Port() == "" {
 		address.Host = net.JoinHostPort(address.Hostname(), transport.port)
 	}
-	settings := MQTT{Broker: address.String()}
+	settings := MQTT{Broker: address.String(), Snapshot: fields["snapshot"].flag()}
 	settings.Username, settings.Password = fields.login()
 	switch address.Scheme {
 	case "ssl", "wss":
@@ -67,7 +69,7 @@ func readEmbeddedBroker(fields section) MQTT {
 		fields["listen"].refuse("is not a loopback address, and the embedded broker has no login",
 			"use 127.0.0.1, or run a broker for the network and name it in mqtt.broker")
 	}
-	return MQTT{Listen: listen}
+	return MQTT{Listen: listen, Snapshot: fields["snapshot"].flag()}
 }
 
 func readTLS(fields section) *tls.Config {

@@ -2,6 +2,7 @@ package fusion
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -35,18 +36,25 @@ func (r *recentTalk) rename(from, to string) {
 	}
 }
 
-// shares lists everyone who spoke, the dominant speaker first.
 func (r *recentTalk) shares() []Share {
-	frames, total := map[string]float64{}, 0.0
+	seconds := map[string]float64{}
 	for _, speaker := range r.speakers {
 		if speaker != "" {
-			frames[speaker]++
-			total++
+			seconds[speaker] += FramePeriod
 		}
 	}
-	shares := make([]Share, 0, len(frames))
-	for speaker, n := range frames {
-		shares = append(shares, Share{Speaker: speaker, Seconds: round(n*FramePeriod, 1), Share: round(n/total, 3)})
+	return Shares(seconds)
+}
+
+// Shares lists speakers who talked for so many seconds each, the dominant speaker first.
+func Shares(seconds map[string]float64) []Share {
+	speakers, total := slices.Sorted(maps.Keys(seconds)), 0.0
+	for _, speaker := range speakers {
+		total += seconds[speaker]
+	}
+	shares := make([]Share, 0, len(speakers))
+	for _, speaker := range speakers {
+		shares = append(shares, Share{Speaker: speaker, Seconds: round(seconds[speaker], 1), Share: round(seconds[speaker]/total, 3)})
 	}
 	slices.SortFunc(shares, func(a, b Share) int {
 		return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(a.Speaker, b.Speaker))

@@ -26,7 +26,7 @@ const demoRoom = "demo"
 type demoCommand struct {
 	For      time.Duration `placeholder:"30s" help:"Stop after this long. Without it, run until Ctrl-C."`
 	MQTTPort uint16        `name:"mqtt-port" default:"1883" help:"The broker's port on 127.0.0.1, if it is free."`
-	HTTPPort uint16        `name:"http-port" default:"8753" help:"The port for metrics on 127.0.0.1, if it is free."`
+	HTTPPort uint16        `name:"http-port" default:"8753" help:"The dashboard's port on 127.0.0.1, if it is free."`
 }
 
 func (c demoCommand) Validate() error {
@@ -44,7 +44,7 @@ func (c demoCommand) Run(ctx context.Context, log *slog.Logger) error {
 	}
 	room := &config.Room{
 		Name: demoRoom, Sensing: sensing, Array: config.Array{Live: true}, Camera: config.Camera{Live: true},
-		MQTT: config.MQTT{Listen: loopback(c.MQTTPort)}, HTTP: config.HTTP{Listen: loopback(c.HTTPPort)},
+		MQTT: config.MQTT{Listen: loopback(c.MQTTPort)}, HTTP: config.HTTP{Listen: loopback(c.HTTPPort), Picture: true},
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -81,13 +81,14 @@ func loopback(port uint16) string { return fmt.Sprintf("127.0.0.1:%d", port) }
 func introduce(scene simulator.Scene, at daemon.Addresses) {
 	fmt.Printf(`A simulated room of %g by %g m, with %d people, %d microphones and a camera.
 
+  Dashboard  %s/
   Broker     %s
   Metrics    %s/metrics
   Subscribe  mosquitto_sub -v -L '%s/%s#'
 
 Turns, as a subscriber receives them:
 `, scene.Size.X, scene.Size.Y, len(scene.People), len(scene.Array.Microphones),
-		at.Broker, at.HTTP, strings.Replace(at.Broker, "tcp", "mqtt", 1), mqtt.Prefix(demoRoom))
+		at.HTTP, at.Broker, at.HTTP, strings.Replace(at.Broker, "tcp", "mqtt", 1), mqtt.Prefix(demoRoom))
 }
 
 // describe puts an event on one line.

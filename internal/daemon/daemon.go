@@ -18,10 +18,12 @@ import (
 	"talkerd/fusion"
 	"talkerd/internal/journal"
 	"talkerd/internal/metrics"
+	"talkerd/internal/monitor"
 	"talkerd/internal/mqtt"
 	"talkerd/internal/pipeline"
 	"talkerd/internal/privacy"
 	"talkerd/internal/source"
+	"talkerd/internal/web/dashboard"
 )
 
 // prefixLength gives ids a prefix of 40 random bits, so that no restart repeats one.
@@ -59,6 +61,8 @@ type daemon struct {
 	publisher *mqtt.Publisher
 	status    *status
 	privacy   *privacy.Switch
+	monitor   *monitor.Monitor
+	dashboard *dashboard.Dashboard
 
 	audio, video *feed
 	pictures     pictureQueue
@@ -134,6 +138,7 @@ func assemble(options Options, broker mqtt.Broker) *daemon {
 		Prefix: strings.ToLower(rand.Text()[:prefixLength]),
 		Timed:  func(stage string, took time.Duration) { m.Stage.WithLabelValues(stage).Observe(took.Seconds()) },
 	})
+	d.assembleDashboard()
 	d.announceStart()
 	d.announceSwitch(d.privacy.Position())
 	return d
@@ -161,6 +166,7 @@ func (d *daemon) listen(ctx context.Context, running *sync.WaitGroup) error {
 		}
 		playing.done.Wait()
 		d.pictures.clear()
+		d.monitor.Clear()
 		d.stillness = stillness{}
 		d.audio.reset()
 		d.video.reset()

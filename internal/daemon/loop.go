@@ -71,6 +71,7 @@ func (d *daemon) step(block source.Block, shed bool) {
 func (d *daemon) report(result pipeline.Result, captured time.Time) {
 	d.announceTurns(result, captured)
 	d.announceFrame(result.Frame, captured)
+	d.show(result)
 
 	microphones := d.room.Sensing.Array.Microphones
 	if !slices.Equal(result.Faults, d.faults) {
@@ -97,6 +98,7 @@ func (d *daemon) interrupt() {
 	if !d.interrupted {
 		d.interrupted = true
 		d.announceTurns(d.pipeline.Interrupt(), d.heard)
+		d.dashboard.Interrupt()
 	}
 }
 

@@ -3,7 +3,6 @@ package daemon
 import (
 	"context"
 	"errors"
-	"net/http"
 	"strings"
 	"sync"
 
@@ -56,7 +55,7 @@ func (d *daemon) keepServing(ctx context.Context, anyPort bool, firstAttempt cha
 		d.status.set(httpPart, condition{state: online}, "address", address)
 		first.Do(func() { firstAttempt <- address })
 	}
-	handler := web.Handler(d.room.HTTP, d.metrics.Registry, d.status.hearing, http.NotFoundHandler())
+	handler := web.Handler(d.room.HTTP, d.metrics.Registry, d.status.hearing, d.dashboard)
 	supervise(ctx, func(ctx context.Context) error {
 		defer first.Do(func() { firstAttempt <- "" })
 		err := web.Serve(ctx, d.room.HTTP, handler, d.log, listening)

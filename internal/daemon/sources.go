@@ -67,6 +67,7 @@ func (d *daemon) playPictures(ctx context.Context) {
 	_ = d.video.run(ctx, func(ctx context.Context) error {
 		return d.camera.Run(ctx, func(pic *picture.Picture, captured time.Time) {
 			d.video.delivered()
+			d.showPicture(pic)
 			d.video.dropped.Add(float64(d.pictures.add(pic, captured)))
 		})
 	})

@@ -59,6 +59,8 @@ type Journal struct {
 	queue  []fusion.Event // not yet numbered
 	held   []Entry        // numbered and unpublished, but not on disk
 	fault  error
+	// unsaved are the latest events, published or not, that are not on disk.
+	unsaved []Entry
 }
 
 // Open always returns a working journal; Fault tells whether it is on disk.

@@ -91,6 +91,7 @@ func (j *Journal) offer(entries []Entry, epoch string, forgotten uint64, fault e
 	defer j.mu.Unlock()
 	j.ledger.Epoch, j.fault = epoch, fault
 	j.ledger.Seq += uint64(len(entries))
+	j.remember(entries)
 	if j.store != nil && fault == nil {
 		j.held = nil
 	} else {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -54,6 +55,7 @@ type Publisher struct {
 	outbox   outbox
 	news     chan struct{}
 	commands map[string]func(payload []byte)
+	snapshot atomic.Pointer[func() []byte]
 	refused  error
 }
 
@@ -164,6 +166,7 @@ func (p *Publisher) flush(c *connection) (more bool, err error) {
 	for _, entry := range entries {
 		requests = append(requests, p.publish(c, message{EventsTopic, entry.Payload}, atLeastOnce, false))
 	}
+	p.publishSnapshot(c)
 	if err := c.await(requests...); err != nil || len(entries) == 0 {
 		return false, err
 	}

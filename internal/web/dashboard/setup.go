@@ -1,0 +1,128 @@
+package dashboard
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"talkerd/config"
+	"talkerd/floor"
+)
+
+// mostDraftBytes is as much as a room file may hold.
+const mostDraftBytes = 256 << 10
+
+var (
+	// plainName is text that YAML reads as itself without quotes, unless it is one of yamlWords.
+	plainName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
+	yamlWords = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
+)
+
+// trial is the answer of /api/try: lines for the room file, or else why the daemon would refuse them.
+type trial struct {
+	YAML     string    `json:"yaml,omitempty"`
+	Problems []problem `json:"problems,omitempty"`
+	// Camera is what landmarks imply. Misses says how far it puts each from its mark,
+	// and Residual is their root mean square, in picture widths.
+	Camera   *view     `json:"camera,omitempty"`
+	Misses   []float64 `json:"misses,omitempty"`
+	Residual float64   `json:"residual,omitempty"`
+}
+
+type problem struct {
+	Key    string `json:"key"`
+	Cause  string `json:"cause"`
+	Remedy string `json:"remedy"`
+}
+
+// newTrial returns the outcome of reading text as the daemon would.
+func newTrial(text string, verdict error) trial {
+	refusal, refused := errors.AsType[*config.Error](verdict)
+	if !refused {
+		return trial{YAML: text}
+	}
+	var t trial
+	for _, p := range refusal.Problems {
+		t.Problems = append(t.Problems, problem{p.Key, p.Cause, p.Remedy})
+	}
+	return t
+}
+
+func (d *Dashboard) tryZones(w http.ResponseWriter, r *http.Request) {
+	var zones []zone
+	if !readDraft(w, r, &zones) {
+		return
+	}
+	text := "zones:\n"
+	for _, z := range zones {
+		text += "  - {" + strings.Join(z.fields(), ", ") + "}\n"
+	}
+	answer(w, newTrial(text, d.options.Room.TryZones(text)))
+}
+
+func (z zone) fields() []string {
+	name := z.Name
+	if !plainName.MatchString(name) || yamlWords.MatchString(name) {
+		name = strconv.QuoteToASCII(name)
+	}
+	fields := []string{"name: " + name}
+	if z.Area != nil {
+		var corners []string
+		for _, corner := range z.Area {
+			corners = append(corners, list(corner[:]))
+		}
+		fields = append(fields, "area: ["+strings.Join(corners, ", ")+"]")
+	}
+	if z.Azimuth != nil {
+		fields = append(fields, "azimuth: "+list(z.Azimuth[:]))
+	}
+	if z.Ignore {
+		fields = append(fields, "ignore: true")
+	}
+	return fields
+}
+
+func (d *Dashboard) tryLandmarks(w http.ResponseWriter, r *http.Request) {
+	var landmarks []landmark
+	if !readDraft(w, r, &landmarks) {
+		return
+	}
+	text, over := "  landmarks:\n", extent(d.options.Room.Sensing)
+	covered := floor.Polygon{over.Min, over.Max}
+	for _, mark := range landmarks {
+		text += fmt.Sprintf("    - {position: %s, image: %s}\n", list(mark.Position[:]), list(mark.Image[:]))
+		covered = append(covered, r2.Vec{X: mark.Position[0], Y: mark.Position[1]})
+	}
+	calibration, err := config.TryLandmarks(text)
+	t := newTrial(text, err)
+	if err == nil {
+		model := d.model(calibration)
+		t.Camera, t.Misses, t.Residual = new(newView(model, covered.Bounds())), calibration.Misses(model), calibration.Residual(model)
+	}
+	answer(w, t)
+}
+
+// readDraft reads the request's JSON into draft, or else answers it.
+func readDraft(w http.ResponseWriter, r *http.Request, draft any) (ok bool) {
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostDraftBytes))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(draft)
+	if err != nil {
+		refuse(w, http.StatusBadRequest, "the body is not a JSON list with the room file's keys: "+err.Error())
+	}
+	return err == nil
+}
+
+func list(numbers []float64) string {
+	var texts []string
+	for _, number := range numbers {
+		texts = append(texts, strconv.FormatFloat(number, 'f', -1, 64))
+	}
+	return "[" + strings.Join(texts, ", ") + "]"
+}

@@ -1,0 +1,100 @@
+package dashboard
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"time"
+
+	"talkerd/array"
+	"talkerd/fusion"
+	"talkerd/internal/pipeline"
+)
+
+// moment is the pipeline's latest result.
+type moment struct {
+	result pipeline.Result
+	// heard is false before the first sound and after it is lost.
+	heard  bool
+	events int
+}
+
+// Show stores the result of a step, whose events are in the journal. It and Interrupt serve one caller.
+func (d *Dashboard) Show(result pipeline.Result) {
+	d.events += len(result.Events)
+	d.moment.Set(moment{result, true, d.events})
+}
+
+// Interrupt says that the sound has stopped, and any open turn has ended.
+func (d *Dashboard) Interrupt() {
+	d.events++
+	d.moment.Set(moment{events: d.events})
+}
+
+// state is the answer of /api/state.
+type state struct {
+	Time    time.Time `json:"time"`
+	Enabled bool      `json:"enabled"`
+	fusion.State
+	Frame       *fusion.Frame        `json:"frame,omitempty"`
+	Microphones []microphoneState    `json:"microphones"`
+	Status      map[string]Condition `json:"status"`
+	// Aspect is the shape of the picture, while there is one to show.
+	Aspect float64 `json:"aspect,omitempty"`
+	// Revision rises when /api/turns has news.
+	Revision int `json:"revision"`
+}
+
+type microphoneState struct {
+	Channel int             `json:"channel"`
+	Level   fusion.Measure  `json:"level,omitzero"`
+	Fault   array.Condition `json:"fault,omitempty"`
+}
+
+func (d *Dashboard) state(latest moment) state {
+	s := state{
+		Time: time.Now().UTC().Truncate(time.Millisecond), Enabled: d.options.Enabled(), State: fusion.State{Activity: fusion.Silence},
+		Status: d.options.Status(), Aspect: d.aspect(), Revision: latest.events,
+	}
+	if latest.heard {
+		s.State, s.Frame = latest.result.State, &latest.result.Frame
+	}
+	for i, microphone := range d.options.Room.Sensing.Array.Microphones {
+		m := microphoneState{Channel: microphone.Channel}
+		if latest.heard {
+			m.Level = fusion.Measured(rounded(float64(latest.result.Levels[i]), 1))
+		}
+		for _, fault := range latest.result.Faults {
+			if fault.Channel == m.Channel {
+				m.Fault = fault.Condition
+			}
+		}
+		s.Microphones = append(s.Microphones, m)
+	}
+	return s
+}
+
+func (d *Dashboard) serveState(w http.ResponseWriter, _ *http.Request) {
+	latest, _ := d.moment.Get()
+	answer(w, d.state(latest))
+}
+
+// serveStream sends the room as a server-sent event, and then each state.
+func (d *Dashboard) serveStream(w http.ResponseWriter, r *http.Request) {
+	opening := appendEvent(nil, "room", describe(d.options.Room))
+	stream(w, r, "text/event-stream", func() ([]byte, <-chan struct{}) {
+		latest, changed := d.moment.Get()
+		message := appendEvent(opening, "state", d.state(latest))
+		opening = nil
+		return message, changed
+	})
+}
+
+// appendEvent leaves out an event that cannot be encoded.
+func appendEvent(to []byte, name string, body any) []byte {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return to
+	}
+	return fmt.Appendf(to, "event: %s\ndata: %s\n\n", name, encoded)
+}
