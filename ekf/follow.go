@@ -67,7 +67,11 @@ func (t *Tracker) fitAfresh(site int, c *tdoa.Correlation) {
 
 // jump restarts a talker's filter from t.fresh. Further than they can have gone, that is another place, with another id.
 func (t *Tracker) jump(k *talker) {
-	if t.space.apart(t.fresh.position(), k.position()) > samePlace+k.stray(t.now) {
+	distance := t.space.apart(t.fresh.position(), k.position()) - k.stray(t.now)
+	if distance > samePlace/2 {
+		k.forgetVoice()
+	}
+	if distance > samePlace {
 		t.roster.resettle(k, t.fresh.position(), t.heard)
 	} else if t.space.ranging {
 		k.rejoin(&t.fresh.filter, t.now)

@@ -12,6 +12,8 @@ const (
 	// Once a source's voice has exceeded speechVoicing by conversion, its past is
 	// no guide to it: whoever was typing there has begun to speak.
 	conversion = 18.0
+	// noiseVoicing is how much a frame without speech, or with a click, counts against a source.
+	noiseVoicing = 0.4
 	// leastSpeechlike keeps noises in order among themselves, and below noiselike a source is called one.
 	leastSpeechlike, noiselike = 0.03, 0.3
 )
@@ -28,18 +30,35 @@ type standing struct {
 	voice, scores float64
 	// surplus is the cumulative sum of voice over speechVoicing (Page 1954).
 	surplus float64
+	// silent says that nobody spoke when it was last heard.
+	silent bool
 }
 
-// add takes in a frame: the source's strength, that of chance and of its strongest rival, and the score and voice of its fit.
-func (s *standing) add(strength, chance, rival, score, voice float64) {
+// add takes in a frame: the source's strength, and that of chance and of its strongest rival.
+func (s *standing) add(strength, chance, rival float64) {
 	s.frames++
 	s.activity += strength - chance
 	s.peak = s.activity
 	s.lead, s.strengths = leadMemory*s.lead+max(strength-rival, 0), leadMemory*s.strengths+strength
-	s.voice, s.scores = voiceMemory*s.voice+voice, voiceMemory*s.scores+max(score, 0)
-	if s.surplus = max(s.surplus+voice-speechVoicing*max(score, 0), 0); s.surplus > conversion {
+}
+
+// addSpeech takes in the source's score in a frame of speech, and that of its voice.
+func (s *standing) addSpeech(score, voice float64) {
+	score = max(score, 0)
+	s.silent, s.scores = false, voiceMemory*s.scores+score
+	// However long it was noise, a source is never beyond recall.
+	s.voice = max(voiceMemory*s.voice+voice, -speechVoicing*(s.scores+2*voicePrior))
+	if s.surplus = max(s.surplus+voice-speechVoicing*score, 0); s.surplus > conversion {
 		s.surplus, s.voice = 0, max(s.voice, speechVoicing*s.scores)
 	}
+}
+
+// addSilence takes in the source's score in a frame without speech. Once says nothing: it may be a breath before the first word.
+func (s *standing) addSilence(score float64) {
+	if s.silent {
+		s.addSpeech(score, -noiseVoicing*score)
+	}
+	s.silent = true
 }
 
 // absorb adds the record of another source, which has proved to be the same.
@@ -48,6 +67,13 @@ func (s *standing) absorb(other *standing) {
 		frames: s.frames + other.frames, activity: s.activity + other.activity,
 		lead: s.lead + other.lead, strengths: s.strengths + other.strengths,
 		voice: s.voice + other.voice, scores: s.scores + other.scores,
+	}
+}
+
+// forgetVoice drops a bad record, when the sound may have come from something else nearby.
+func (s *standing) forgetVoice() {
+	if s.speechlike() < 1 {
+		s.voice, s.scores = 0, 0
 	}
 }
 

@@ -53,10 +53,11 @@ type talker struct {
 // age moves a talker dt seconds on, to media time now.
 func (t *talker) age(now, dt float64) {
 	t.activity *= activityMemory
+	if !t.followed(now) || t.seated() {
+		t.mean[stateVX], t.mean[stateVY] = 0, 0
+	}
 	if t.followed(now) {
 		t.predict(dt)
-	} else {
-		t.mean[stateVX], t.mean[stateVY] = 0, 0
 	}
 }
 
@@ -67,6 +68,9 @@ func (t *talker) stray(now float64) float64 { return min(t.speed(), 1) * min(now
 
 // stillness goes from 0, for a talker who is new or walks, to 1.
 func (t *talker) stillness() float64 { return min(t.depth/stillDepth, 1) }
+
+// seated reports whether the talker has kept so still that any velocity is an error.
+func (t *talker) seated() bool { return t.stillness() > 0.8 && t.likeness > longSignature }
 
 // move takes in a fit, which alone leaves vagueness.
 func (t *talker) move(now float64, f *fit, vagueness *filter) {

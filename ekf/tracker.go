@@ -25,8 +25,6 @@ const (
 	sources = 3
 	// secondShare is the least strength of a further source, relative to the first. Below it lie the first's echoes.
 	secondShare = 0.35
-	// noiseVoicing is how much a frame without speech, or with a click, counts against the voicing of its source.
-	noiseVoicing = 0.4
 )
 
 // Tracker follows the talkers in one room.
@@ -128,15 +126,16 @@ func (t *Tracker) credit(in Input) {
 				rival = max(rival, other.strength*other.speechlike())
 			}
 		}
-		voice := -noiseVoicing * k.fit.score
-		if in.Speech {
-			voice = k.fit.voice(in.Frame)
-		}
-		if in.Click && k == t.heard[0] {
-			voice -= noiseVoicing * k.fit.score
-		}
 		k.heard = t.now
-		k.add(k.strength, t.space.chance*(heardScore-1), rival, k.fit.score, voice)
+		k.add(k.strength, t.space.chance*(heardScore-1), rival)
+		switch {
+		case !in.Speech:
+			k.addSilence(k.fit.score)
+		case in.Click && k == t.heard[0]:
+			k.addSpeech(k.fit.score, k.fit.voice(in.Frame)-noiseVoicing*k.fit.score)
+		default:
+			k.addSpeech(k.fit.score, k.fit.voice(in.Frame))
+		}
 	}
 
 	lead := t.heard[0]

@@ -167,7 +167,7 @@ func (a *Attention) ours(t float64, s scene) bool {
 	case s.first != nil && s.first.Heard:
 		a.unplaced = 0
 		return !wary || s.first.Confidence > sure || s.first == s.held
-	case speaking && s.masked:
+	case s.masked && (speaking || !wary):
 		return t-a.lastStranger > strangerPause
 	case wary:
 		return false
