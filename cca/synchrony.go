@@ -13,7 +13,7 @@ const (
 	// synchronyKeep remembers a minute or two of speech.
 	synchronyKeep = 0.999
 	// chanceScore is what the best lag seldom exceeds, as a chi-squared, when nothing follows the sound.
-	chanceScore = 18
+	chanceScore = 22
 )
 
 // Face is how a face moved from one picture to the next: the mouth's darkening,
@@ -61,7 +61,7 @@ func (y *synchrony) learn(face Face, f *frame, s *sound) {
 	}
 	best := vec.ArgMax(scores[:])
 	if scores[best] <= chanceScore {
-		y.gains = Face{}
+		y.lag, y.gains = 0, Face{}
 		return
 	}
 	y.lag = float64(earliestLag+best) * hopSeconds

@@ -35,9 +35,9 @@ const (
 	drift = 0.1
 	// It takes up swayDrift more for each cell that the picture has shifted, since the errors of allowing for that add up too.
 	swayDrift = 6
-	// A hand or a loose mount sways the picture to and fro, which is allowed for. It is a pan
-	// once the shifts of the last second, each fading by travelKeep, add up to mostTravel cells.
-	travelKeep, mostTravel = 0.9, 3
+	// A hand or a loose mount sways the picture to and fro, which is allowed for up to mostShift cells
+	// a picture. It is a pan once the shifts of the last second, each fading by travelKeep, add up to mostTravel cells.
+	mostShift, travelKeep, mostTravel = 0.9, 0.9, 3
 	// stillCells of change are noise: a fingertip makes more.
 	stillCells = 2
 	// settleSeconds is how long a fault outlasts its cause, while exposure and the mount come to rest.
@@ -116,7 +116,7 @@ func (w *Watcher) compare() string {
 	noise := w.probe()
 	camera := measureShake(w.edges)
 	w.travel = shift{travelKeep*w.travel.x + camera.shift.x, travelKeep*w.travel.y + camera.shift.y}
-	if camera.moves || w.travel.length() > mostTravel {
+	if camera.moves || camera.shift.length() > mostShift || w.travel.length() > mostTravel {
 		return CameraMoves
 	}
 	if camera.shift != (shift{}) {

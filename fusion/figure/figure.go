@@ -1,6 +1,9 @@
 package figure
 
-import "talkerd/picture"
+import (
+"talkerd/internal/vec"
+"talkerd/picture"
+)
 
 const (
 	// A followed head moves by followStep of its width in each round of a climb.
@@ -19,8 +22,11 @@ const (
 	// In head widths below the head's centre: the lap of someone seated, their
 	// knees, and the shins and feet of someone who stands.
 	lap, knees, shins, feet = 3, 4.4, 6, 7.2
-	// Legs are seen once the silhouette at the shins is legsSeen filled, and until it is legsGone.
-	legsSeen, legsGone = 0.3, 0.1
+	// A nearer head is at least nearerSize of the one behind, has a clearOutline, and is less skin than a hand.
+	nearerSize, clearOutline, handSkin = 0.9, 0.55, 0.6
+	// Someone stands once their head goes at walkingPace head widths a picture over shins that are
+	// legsSeen filled, and until it has sunk by sittingDrop. Mere motion down there may be somebody else's.
+	walkingPace, legsSeen, sittingDrop = 0.08, 0.25, 1.2
 )
 
 // Figure is a person in the picture.
@@ -39,6 +45,9 @@ type Figure struct {
 	look      look
 	signs signs
 	standing  bool
+	stoodAt float32 // row of the head
+	// outline is the head's roundness of late, and skin how much of it is skin.
+	outline, skin float32
 }
 
 // Idle reports whether the figure has kept too still of late to be talking.
@@ -74,11 +83,18 @@ func (f *Figure) follow(lasting, brief *scene) {
 	f.head.y += placeGain * (found.y - f.head.y)
 	f.head.size += max(young, sizeGain) * (found.size - f.head.size)
 	f.look = lasting.brightness(f.head)
+	f.outline += max(young, likenessGain) * (lasting.roundness(f.head) - f.outline)
+	f.skin += max(young, likenessGain) * (lasting.skin(f.head) - f.skin)
 }
 
 // own returns the likeness, less the doubt that youth and flicker leave.
 func (f *Figure) own() float32 {
 	return f.likeness * (f.age + youthPictures) / (f.age + 2*youthPictures) * f.signs.steadiness()
+}
+
+// before reports whether f, which overlaps other's body, is the back of a nearer head and no part of that body.
+func (f *Figure) before(other *Figure) bool {
+	return f.head.size > nearerSize*other.head.size && f.outline > clearOutline && f.skin < handSkin
 }
 
 // frame sets Head and Body.
@@ -90,8 +106,10 @@ func (f *Figure) frame(s *scene) {
 			float64(h.x+half*h.size) / width, float64(h.y+bottom*tall) / height,
 		}
 	}
-	if legs := s.mean(h.x-h.size, h.y+shins*tall, h.x+h.size, h.y+feet*tall, 0); legs > legsSeen || legs < legsGone {
-		f.standing = legs > legsSeen
+	if vec.Magnitude(f.pace) > walkingPace*h.size && s.mean(h.x-h.size, h.y+shins*tall, h.x+h.size, h.y+feet*tall, 0) > legsSeen {
+		f.standing, f.stoodAt = true, h.y
+	} else if h.y > f.stoodAt+sittingDrop*tall {
+		f.standing = false
 	}
 	bottom := float32(lap)
 	switch {

@@ -95,7 +95,7 @@ func (f *Finder) See(view *change.View) []Figure {
 	}
 	f.prune()
 	for i := range f.figures {
-		f.figures[i].frame(f.lasting)
+		f.figures[i].frame(f.brief)
 	}
 	return f.figures
 }
@@ -160,7 +160,7 @@ func (f *Finder) prune() {
 		figure := &f.figures[i]
 		figure.Likeness = float64(figure.own())
 		if slices.ContainsFunc(f.figures, func(owner Figure) bool {
-			return owner.own() > ownerShare*figure.own() && f.lasting.onBody(figure.head, owner.head)
+			return owner.own() > ownerShare*figure.own() && f.lasting.onBody(figure.head, owner.head) && !figure.before(&owner)
 		}) {
 			figure.Likeness *= bodyDiscount
 		}

@@ -12,7 +12,7 @@ const (
 	// headShape is a head's height over its width, hair included.
 	headShape = 1.2
 	// narrowest and widest are the head widths sought, in cells: from 4 m away through a wide lens, to a close-up.
-	narrowest, widest = 3.4, 40
+	narrowest, widest = 3.4, 60
 	// leastFill is the silhouette inside a head, and leastRelief its excess over
 	// the surroundings, below which the costlier evidence is not weighed.
 	leastFill, leastRelief = 0.2, 0.05
@@ -23,12 +23,14 @@ const (
 	// leastRound is the outline that even a dim head has. The trail that a walker leaves in the silhouette has none.
 	leastRound = 0.15
 	// Shoulders that are fullShoulders filled support a head in full. With none
-	// it has leastSupport, and more the larger it is: a dark, still trunk shows no motion.
-	fullShoulders, leastSupport = 0.45, 0.2
+	// it has leastSupport, and more up to closeSize cells wide: a dark, still trunk shows no motion.
+	fullShoulders, leastSupport, closeSize = 0.45, 0.2, 40
 	// chanceSize, in cells, marks down small heads, which chance makes more often than large ones.
 	chanceSize = 2
 	// Below lowHeads of the picture there are more hands and feet than heads. At its foot a head is worth lowDiscount less.
 	lowHeads, lowDiscount = 0.5, 0.6
+	// An edge counts in full where the silhouette is movingEdge filled.
+	movingEdge = 0.4
 	// edgeSoftness, in grey levels a cell, is the slope that counts as half an edge.
 	edgeSoftness = 4
 )
@@ -66,7 +68,7 @@ func (s *scene) likeness(h head) float32 {
 		return 0
 	}
 	shoulders := min(part(-1.2, 0.8, 0, 2.2, unknown), part(0, 0.8, 1.2, 2.2, unknown))
-	support := float32(math.Sqrt(float64(min(leastSupport+w/widest+shoulders/fullShoulders, 1))))
+	support := float32(math.Sqrt(float64(min(leastSupport+w/closeSize+shoulders/fullShoulders, 1))))
 	significance := (w + 1) / (w + 1 + chanceSize)
 	significance *= 1 - lowDiscount*max(h.y/height-lowHeads, 0)/(1-lowHeads)
 	round := s.roundness(h)
@@ -100,7 +102,7 @@ func (s *scene) roundness(h head) float32 {
 			i := y*width + x
 			gx, gy := (luma[i+1]-luma[i-1])/2, (luma[i+width]-luma[i-width])/2
 			across, along := vec.Magnitude(gx*out[0]+gy*out[1]), vec.Magnitude(gy*out[0]-gx*out[1])
-			if edge := s.fill[i] * (across - along/2) / (across + along/2 + edgeSoftness); edge > best {
+			if edge := min(s.fill[i]/movingEdge, 1) * (across - along/2) / (across + along/2 + edgeSoftness); edge > best {
 				best = edge
 			}
 		}

@@ -13,9 +13,9 @@ import (
 // The log likelihood of talking that one picture gives, for each unit of level.
 // Their ratios are near what logistic regression finds, alike on real footage and drawn figures.
 const (
-	lipsWeight, gestureWeight, heatWeight = 0.5, 0.3, 0.3
-	// Listeners turn, swivel and walk by, so sideways motion of the whole head counts against.
-	sidewaysWeight = -0.25
+	lipsWeight, gestureWeight, heatWeight = 0.7, 0.35, 0.3
+	// Listeners turn, swivel and walk by, so sideways motion of the whole head, or trunk, counts against.
+	turnWeight, swivelWeight = -0.3, -0.2
 	// stepWeight is more than 1 because the others are too, for what they are worth: their errors last for many pictures.
 	stepWeight = 2
 )
@@ -33,6 +33,8 @@ const (
 const (
 	// mostLips is as far as speech moves them. More is a turn of the head, or a hand before the face.
 	mostLips = 0.45
+	// A gesture larger than mostGesture is no surer a sign of speech.
+	mostGesture = 0.025
 	// trunkShare is what a map counts for on the trunk, where a neighbour's hands may be.
 	trunkShare = 0.5
 	// The lips of a figure with less than leastPrior are not worth measuring.
@@ -67,8 +69,9 @@ func (f *Framer) liveliness(c *candidate, before, after *picture.Picture, m cca.
 		signedLevel(mouth.Darkening, slightDarkening), signedLevel(mouth.Drop, slightDrop), signedLevel(down/width, slightNod),
 	})
 	return lipsWeight*level(min(mouth.Motion, mostLips), slightLips) +
-		gestureWeight*level(m.Jolt.MeanIn(c.Trunk())/width, slightGesture) +
-		sidewaysWeight*level(math.Abs(across)/width, slightSideways)
+		gestureWeight*level(min(m.Jolt.MeanIn(c.Trunk())/width, mostGesture), slightGesture) +
+		turnWeight*level(math.Abs(across)/width, slightSideways) +
+		swivelWeight*level(math.Abs(m.Velocity.X.MeanIn(c.Trunk()))/width, slightSideways)
 }
 
 // level returns the level of the share of m, which may be nil, that lies on the figure.

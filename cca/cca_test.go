@@ -1,0 +1,144 @@
+package cca
+
+import (
+	"math"
+	"testing"
+
+	"talkerd/cca/change"
+	"talkerd/cca/flow"
+	"talkerd/internal/simulator/noise"
+	"talkerd/internal/vec"
+	"talkerd/picture"
+)
+
+// Two patches bob up and down: one with the sound, and one twice as far to a rhythm of its own.
+var (
+	sounding = picture.Box{0.15, 0.3, 0.35, 0.7}
+	restless = picture.Box{0.65, 0.3, 0.85, 0.7}
+)
+
+// rhythm is a smooth signal, from -1 to 1, at the rate of syllables.
+func rhythm(seed uint64, t float64) float64 { return noise.Line(seed, 6*(t+1)) }
+
+// hear gives c frame n of a sound whose loudness follows a rhythm.
+func hear(c *Correlator, seed uint64, n int) {
+	var mfcc [coefficients]float32
+	for hop := 5 * n; hop < 5*n+5; hop++ {
+		t := float64(hop+1)*hopSeconds - hopDelay
+		for i := range mfcc {
+			mfcc[i] = float32(2 * rhythm(100+uint64(i), t))
+		}
+		mfcc[0] = float32(15 * rhythm(seed, t))
+		c.Hear(mfcc[:])
+	}
+}
+
+// bobbing returns the picture that ends frame n. The sounding patch follows rhythm 1.
+func bobbing(n int) *picture.Picture {
+	p := picture.New(float64(n+1)/10, 16.0/9)
+	for i := range p.Image.Y {
+		p.Image.Y[i] = 128
+	}
+	for box, down := range map[picture.Box]float64{sounding: rhythm(1, p.T), restless: 2 * rhythm(2, p.T)} {
+		for y := int(box[1] * picture.Height); y < int(box[3]*picture.Height); y++ {
+			stripe := 128 + 50*math.Sin((float64(y)-down)/3)
+			for x := int(box[0] * picture.Width); x < int(box[2]*picture.Width); x++ {
+				p.Image.Y[y*picture.Width+x] = uint8(stripe + 30*math.Sin(float64(x)/3))
+			}
+		}
+	}
+	return p
+}
+
+func watchBobbing(soundSeed uint64) *Correlator {
+	c, watcher := NewCorrelator(), change.NewWatcher()
+	for n := range 200 {
+		hear(c, soundSeed, n)
+		c.See(watcher.Look(bobbing(n)))
+	}
+	return c
+}
+
+func TestVelocityAndAccelerationAreThoseOfAFall(t *testing.T) {
+	const speed, gravity, before, after = 2, 0.5, 0.1, 0.1
+	forward, backward, m := flow.Field{X: newMap(), Y: newMap()}, flow.Field{X: newMap(), Y: newMap()}, newMotion()
+	forward.Y.V[0], backward.Y.V[0] = speed+gravity/2, -speed+gravity/2
+	forward.X.V[1], backward.X.V[1] = 3, -3
+	m.set(forward, backward, before, after)
+	if m.Acceleration.Y.V[0] != gravity || m.Speed.V[1] != 3 || m.Jolt.V[1] != 0 {
+		t.Errorf("a fall accelerates by %g, and a glide has speed %g and acceleration %g", m.Acceleration.Y.V[0], m.Speed.V[1], m.Jolt.V[1])
+	}
+	forward.X.V[1] = 6
+	if m.set(forward, backward, before, 2*after); m.Speed.V[1] != 3 || m.Jolt.V[1] != 0 {
+		t.Errorf("across a lost picture, a glide has speed %g and acceleration %g", m.Speed.V[1], m.Jolt.V[1])
+	}
+}
+
+func TestWhatMovesWithTheSoundIsHotAndWhatMovesMostIsNot(t *testing.T) {
+	c := watchBobbing(1)
+	if on, off := c.Heat().SumIn(sounding), c.Heat().SumIn(restless); c.Trust() < 0.9 || !(on > 3*off) {
+		t.Errorf("heat of %.3f with the sound and %.3f without, trusted %.2f", on, off, c.Trust())
+	}
+
+	// A track on the cold patch adds its segment, and a known speaker there cools the other.
+	talker := Talker{Head: restless.Part(0.3, 0, 0.7, 0.3), Body: restless}
+	alone := c.Heatmap(Talker{}).SumIn(sounding)
+	tracked := c.Heatmap(talker)
+	if head := tracked.MeanIn(talker.Head); head < 0.35 || tracked.SumIn(sounding) != alone || vec.Max(tracked.V) > 1 {
+		t.Errorf("with a track, its head has %.2f, and the heat went from %.1f to %.1f", head, alone, tracked.SumIn(sounding))
+	}
+	talker.Identified = true
+	if left := c.Heatmap(talker).SumIn(sounding); left > alone/3 {
+		t.Errorf("the filter by identity leaves %.1f of %.1f", left, alone)
+	}
+}
+
+func TestAnUnrelatedSoundIsNotTrusted(t *testing.T) {
+	for seed := uint64(3); seed < 6; seed++ {
+		if trust := watchBobbing(seed).Trust(); trust > 0.4 {
+			t.Errorf("sound %d is trusted %.2f", seed, trust)
+		}
+	}
+}
+
+// watchFaces plays 30 s of sound, with a talker whose mouth follows a rhythm lag
+// seconds late. It returns by how much that face outscored a listener's, a frame.
+func watchFaces(c *Correlator, seed uint64, lag float64) (lead float64) {
+	const frames = 300
+	var talker, listener Faces
+	for n := range frames {
+		hear(c, 1, n)
+		f := frame{from: float64(n) / 10, to: float64(n+1) / 10}
+		c.window.add(f)
+		opens := func(seed uint64) float32 { return float32(rhythm(seed, f.to-lag) - rhythm(seed, f.from-lag)) }
+		talker.Push(Face{opens(seed) + opens(7), opens(8), opens(9)})
+		listener.Push(Face{opens(10) + opens(11), opens(12), opens(13)})
+		lead += (c.InStep(&talker) - c.InStep(&listener)) / frames
+		c.Learn(&talker)
+	}
+	return lead
+}
+
+func TestTheLagIsFoundAndTellsTheTalker(t *testing.T) {
+	for _, lag := range []float64{-0.2, 0, 0.14, 0.7} {
+		c := NewCorrelator()
+		if lead := watchFaces(c, 1, lag); math.Abs(c.Lag()-lag) > 0.03 || lead < 0.08 {
+			t.Errorf("a lag of %g s is put at %.2f, and the talker leads by %.2f", lag, c.Lag(), lead)
+		}
+	}
+	c := NewCorrelator()
+	if lead := watchFaces(c, 2, 0.3); c.Lag() != 0 || math.Abs(lead) > 0.02 {
+		t.Errorf("with an unrelated sound the lag is %.2f, and the lead %.2f", c.Lag(), lead)
+	}
+}
+
+func BenchmarkSee(b *testing.B) {
+	c, watcher := NewCorrelator(), change.NewWatcher()
+	for n := 0; b.Loop(); n++ {
+		b.StopTimer()
+		hear(c, 1, n)
+		view := watcher.Look(bobbing(n))
+		b.StartTimer()
+		c.See(view)
+	}
+}
