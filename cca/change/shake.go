@@ -20,6 +20,8 @@ const (
 	// The camera moves when movedTiles of the tiles do, and has shifted when shiftedTiles
 	// fit a common shift better. People who fill the picture still leave some corner at rest.
 	movedTiles, shiftedTiles = 0.85, 0.7
+	// mostTremor, in cells, is what a shift may leave unexplained. Beyond it the shake would hide a talker's motion.
+	mostTremor = 0.16
 	// A probe that is outlierCells from the common shift has half its say in the next of fitRounds.
 	outlierCells, fitRounds = 0.1, 3
 )
@@ -89,7 +91,8 @@ func measureShake(edges []edge) shake {
 			moving++
 		}
 	}
-	return shake{common, shifts.quantile(0.25), moving >= movedTiles*voting}
+	tremor := shifts.quantile(0.25)
+	return shake{common, tremor, moving >= movedTiles*voting || common != shift{} && tremor > mostTremor}
 }
 
 // commonShift fits one shift to the edges by reweighted least squares, starting from rest.
