@@ -7,11 +7,13 @@ import (
 const (
 	// A trail keeps this share of its evidence from frame to frame: more for a talker who has long been still.
 	walkingMemory, stillMemory = 0.87, 0.95
-	// A fit moves a talker only if it reaches fitScore, and this share of their
-	// usual score. In a weak frame an echo is as good as the direct path.
-	fitScore, usualShare = 9.0, 0.6
+	// A fit moves a talker only if it reaches fitScore, and a share of their usual score: in a
+	// weak frame an echo is as good as the direct path. One who is still can wait for the best frames.
+	fitScore, walkingShare, stillShare = 9.0, 0.6, 0.85
 	// jumpMargin is how many times better one fit must score than another to be preferred.
 	jumpMargin = 1.15
+	// borneOut is the least score of a fit, relative to the match of the signature, if the two are of one source.
+	borneOut = 0.45
 	// onTrail is the least evidence at a filter, relative to the best of its trail, for it not to be lost.
 	onTrail = 0.85
 )
@@ -46,17 +48,21 @@ func (t *Tracker) follow(k *talker) {
 	}
 }
 
-// hold updates the position of a still talker who is known by their signature, without their trail.
-func (t *Tracker) hold(k *talker) {
-	k.strength = k.match
-	if t.fitter.fit(&k.fit, &k.filter, t.survey, t.residue); k.fit.score > t.goodScore(k) {
+// hold updates the position of a still talker who is known by their signature, without
+// their trail. It reports whether the direct path bears the signature out.
+func (t *Tracker) hold(k *talker) bool {
+	if t.fitter.fit(&k.fit, &k.filter, t.survey, t.residue); k.fit.score < borneOut*k.match {
+		return false
+	}
+	if k.strength = k.match; k.fit.score > t.goodScore(k) {
 		t.move(k, &k.fit)
 	}
+	return true
 }
 
 // goodScore is what a fit must score to move a talker.
 func (t *Tracker) goodScore(k *talker) float64 {
-	return max(t.space.chance*fitScore, usualShare*k.clarity)
+	return max(t.space.chance*fitScore, (walkingShare+(stillShare-walkingShare)*k.stillness())*k.clarity)
 }
 
 // fitAfresh sets t.fresh to the source of c at a site.

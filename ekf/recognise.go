@@ -22,6 +22,9 @@ const (
 	// matchWorth makes a signature's match comparable: its many peaks are far from independent.
 	// A compact array's has few.
 	matchWorth, compactMatchWorth = 0.4, 0.8
+	// matchLead is how far a match may exceed the response at the talker and still outrank the best response.
+	// Beyond that, their signature has taken in someone else.
+	matchLead = 1.3
 	// faintShare is the least strength at which a talker counts as heard, relative to their usual score.
 	faintShare = 0.22
 	// A talker claims a frame if they reach this share of its best response.
@@ -43,8 +46,7 @@ const (
 func (t *Tracker) next(least float64, people []r2.Vec) *talker {
 	likeliest, match := t.matchSignatures()
 	switch first := len(t.heard) == 0; {
-	case first && t.turn && t.space.sharp && match > holdScore && likeliest.followed(t.now) && likeliest.stillness() == 1:
-		t.hold(likeliest)
+	case first && t.turn && t.space.sharp && match > holdScore && likeliest.followed(t.now) && likeliest.stillness() == 1 && t.hold(likeliest):
 		return likeliest
 	case !first && !t.turn && match < least:
 		return nil
@@ -92,7 +94,8 @@ func (t *Tracker) recognise(least float64) *talker {
 		}
 		claims := steered >= bluntClaimShare*top
 		if t.space.sharp {
-			claims, k.strength = max(steered, k.match) >= claimShare*top, max(k.strength, k.match)
+			claims = max(steered, k.match) >= claimShare*top
+			k.strength = max(k.strength, min(k.match, max(top-2*searchCost, matchLead*steered)))
 		}
 		if claims && k.strength > max(least, faintShare*k.clarity) {
 			best, least = k, k.strength

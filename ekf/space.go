@@ -25,6 +25,8 @@ const (
 	usualRange = 1.5
 	// A wall may seem wallError inside the microphones and the area, or lie wallGap outside them.
 	wallError, wallGap = 0.3, 0.8
+	// wallReach is half as far from a wall as a talker can be for its echo to outshine them.
+	wallReach = 1.0
 	// sharpSpan is the width from which an array is sharp.
 	sharpSpan = 0.15
 	// elbowRoom is how far from the array talkers are expected in a room that states no area.
@@ -117,20 +119,20 @@ func (s *space) ignorance(position r3.Vec) filter {
 	return newFilter(position, r3.Vec{X: outskirts, Y: outskirts, Z: mouthSpread})
 }
 
-// outside reports whether a position could lie behind a wall.
-func (s *space) outside(point r2.Vec) bool {
-	return s.ranging && !s.walls.Contains(point)
+// beyond returns how far a point lies outside the microphones and the area, in metres. It is negative within them.
+func (s *space) beyond(point r2.Vec) float64 {
+	return max(s.walls.Min.X-point.X, point.X-s.walls.Max.X, s.walls.Min.Y-point.Y, point.Y-s.walls.Max.Y)
 }
 
-// echoes reports whether image could be the reflection of mouth in a wall. Walls
-// are taken to run along the axes, just outside the microphones and the area.
-func (s *space) echoes(image, mouth r2.Vec) bool {
-	mirrored := func(a, b, low, high float64) bool {
-		beyond := max(low-(a+b)/2, (a+b)/2-high)
-		return math.Abs(a-b) > samePlace && beyond > -wallError && beyond < wallGap
-	}
-	return math.Abs(image.Y-mouth.Y) < wallError && mirrored(image.X, mouth.X, s.walls.Min.X, s.walls.Max.X) ||
-		math.Abs(image.X-mouth.X) < wallError && mirrored(image.Y, mouth.Y, s.walls.Min.Y, s.walls.Max.Y)
+// echoes reports whether a mouth in the room is straight in front of the wall at
+// which image lies, and whether image is as far behind that wall as the mouth is
+// before it. Walls are taken to run along the axes, just outside the microphones and the area.
+func (s *space) echoes(image, mouth r2.Vec) (facing, mirrored bool) {
+	way := r2.Sub(image, mouth)
+	along, across := min(math.Abs(way.X), math.Abs(way.Y)), max(math.Abs(way.X), math.Abs(way.Y))
+	midway := s.beyond(r2.Add(mouth, r2.Scale(0.5, way)))
+	facing = along < 1.5*wallError && across > 2*samePlace && s.beyond(mouth) < -wallError && midway > -wallReach
+	return facing, facing && along < wallError && midway > -wallError && midway < wallGap
 }
 
 // apart returns the distance between two mouths as far as the array can tell, in metres.

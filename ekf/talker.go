@@ -15,6 +15,8 @@ const (
 	coasting = 1.0
 	// smoothing is the weight of the newest fit in a talker's averages.
 	smoothing = 0.3
+	// clarityMemory is the share of their clarity that outlasts a frame whose fit does not count.
+	clarityMemory = 0.975
 	// rejoining is added to the time, in seconds, over which a jump is taken as a change of velocity.
 	rejoining = 0.4
 	// A signature keeps between these shares of its evidence a frame, the more the better it matches.
@@ -99,6 +101,9 @@ func (t *talker) rejoin(f *filter, now float64) {
 func (t *talker) study(now float64, frame *tdoa.Correlation) {
 	if t.moved == now && t.depth > 0 {
 		t.likeness += smoothing * (t.fit.response(t.signature.Correlation)/max(t.fit.score, 1) - t.likeness)
+	}
+	if t.moved != now {
+		t.clarity *= clarityMemory
 	}
 	keep := min(max(longSignature*t.likeness, shortSignature), longSignature)
 	if t.depth > 0 {

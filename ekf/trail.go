@@ -13,8 +13,9 @@ import (
 const (
 	// stepCost is the evidence, in squared z-scores, that a step to the next site costs.
 	stepCost = 30
-	// directShare is the least evidence for a mouth, relative to that for its echo in a wall.
-	directShare = 0.22
+	// directShare is the least evidence for a mouth, relative to that for its mirror image in a wall.
+	// Microphones on that wall hear both at once, which draws the image in to it. That is less telling, and takes facingShare.
+	directShare, facingShare = 0.22, 0.5
 )
 
 // trail holds, for each site of a grid, the evidence for the best walk that ends
@@ -54,16 +55,24 @@ func (s *scout) extend(t trail, keep float32) {
 func (s *scout) end(t trail) int {
 	best := vec.ArgMax(t)
 	image := s.plan[best]
-	if !s.space.outside(image) {
+	if !s.space.ranging || s.space.beyond(image) < -wallError/2 {
 		return best
 	}
-	least := directShare * t[best]
+	highest, most := t[best], float32(0)
 	for site, evidence := range t {
-		if evidence > least && !s.space.outside(s.plan[site]) && s.space.echoes(image, s.plan[site]) {
-			best, least = site, evidence
+		if evidence <= max(most, directShare*highest) || !s.summit(t, site) {
+			continue
+		}
+		if facing, mirrored := s.space.echoes(image, s.plan[site]); mirrored || facing && evidence > facingShare*highest {
+			best, most = site, evidence
 		}
 	}
 	return best
+}
+
+// summit reports whether a site has more evidence than its neighbours.
+func (s *scout) summit(t trail, site int) bool {
+	return site >= s.columns && site+s.columns < len(t) && t[site] >= max(t[site-1], t[site+1], t[site-s.columns], t[site+s.columns])
 }
 
 // near returns the highest of the values, one a site, within a distance in metres of a position.

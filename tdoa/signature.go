@@ -48,11 +48,14 @@ func (s *Signature) Match(c *Correlation) float64 {
 }
 
 // Remove subtracts from c as much of the signature as it holds.
-func (s *Signature) Remove(c *Correlation) {
-	if share := s.weigh(c) / s.own; share > 0 {
-		for _, peak := range s.peaks {
-			c.Values[peak.index] -= share * peak.value
-		}
+func (s *Signature) Remove(c *Correlation) { s.subtract(c, s.share(c)) }
+
+// share returns how much of the signature c holds.
+func (s *Signature) share(c *Correlation) float32 { return max(s.weigh(c), 0) / (s.own + tiny) }
+
+func (s *Signature) subtract(c *Correlation, share float32) {
+	for _, peak := range s.peaks {
+		c.Values[peak.index] -= share * peak.value
 	}
 }
 

@@ -20,6 +20,8 @@ const (
 	// Once the room has been silent for settled seconds, one frame in every idleFrames
 	// is correlated, so that fans, keyboards and the far end's loudspeaker are known before someone speaks.
 	settled, idleFrames = 0.7, 5
+	// quietSNR is the level over the floor, in dB, up to which a hop holds only steady noise.
+	quietSNR = 2.5
 )
 
 // heard is what the microphones say of one frame.
@@ -39,9 +41,10 @@ type hearing struct {
 	channels  []*spectrum.STFT
 	reference *spectrum.STFT
 	analyzer  *speech.Analyzer
-	// correlator and tracker are nil without the cue array.
+	// correlator, background and tracker are nil without the cue array.
 	correlator *tdoa.Correlator
 	clicks     tdoa.Clicks
+	background *tdoa.Background
 	tracker    *ekf.Tracker
 	attention  *fusion.Attention
 
@@ -71,6 +74,7 @@ func newHearing(room Room) *hearing {
 	observes := array.Nothing
 	if room.Cues().Has(fusion.Array) {
 		h.correlator, h.tracker = tdoa.NewCorrelator(room.Array), ekf.New(room.Array, room.Area)
+		h.background = tdoa.NewBackground(tdoa.Pairs(room.Array))
 		observes = room.Array.Observes(room.Area)
 	}
 	h.attention = fusion.NewAttention(room.Area, room.Zones, observes, speech.Hangover)
@@ -123,10 +127,18 @@ func (h *hearing) pool() []float32 {
 	return h.pooled
 }
 
-// correlate returns the delays of the frame that ends at media time t, or nil if they are not needed.
+// correlate returns the delays of the frame that ends at media time t, less the
+// room's steady sources, or nil if there is nothing in it to track.
 func (h *hearing) correlate(t float64, spoke bool) *tdoa.Frame {
+	if h.correlator == nil {
+		return nil
+	}
 	h.idle = (h.idle + 1) % idleFrames
-	if h.correlator == nil || !spoke && (h.idle != 0 || t < h.spoken+settled) {
+	quiet := !spoke && !h.out.FarEnd && !slices.ContainsFunc(h.out.Hops[:], func(hop speech.Hop) bool { return hop.SNR > quietSNR })
+	if quiet && (h.idle == 0 || !h.background.Known()) {
+		h.background.Learn(h.correlator.Correlate().Correlation)
+	}
+	if quiet || !spoke && (h.idle != 0 || t < h.spoken+settled) {
 		return nil
 	}
 	frame := h.correlator.Correlate()
@@ -134,6 +146,7 @@ func (h *hearing) correlate(t float64, spoke bool) *tdoa.Frame {
 		frame.Agreement(h.agreement)
 		h.health.Agree(h.agreement)
 	}
+	h.background.Remove(frame.Correlation)
 	return frame
 }
 
