@@ -1,8 +1,8 @@
 package figure
 
 import (
-"talkerd/internal/vec"
-"talkerd/picture"
+	"talkerd/internal/vec"
+	"talkerd/picture"
 )
 
 const (
@@ -18,15 +18,17 @@ const (
 	// settledAge is how many pictures old a figure must be to be kept through stillness.
 	settledAge = 10
 	// In head widths: half a body's width with its gestures, and how far it reaches above the head's centre.
-	bodyHalfWidth, bodyAbove = 1.45, 0.75
+	bodyHalfWidth, bodyAbove = 1.35, 0.75
 	// In head widths below the head's centre: the lap of someone seated, their
 	// knees, and the shins and feet of someone who stands.
 	lap, knees, shins, feet = 3, 4.4, 6, 7.2
 	// A nearer head is at least nearerSize of the one behind, has a clearOutline, and is less skin than a hand.
 	nearerSize, clearOutline, handSkin = 0.9, 0.55, 0.6
-	// Someone stands once their head goes at walkingPace head widths a picture over shins that are
+	// Or it is largerSize of that one, which no hand is, and to one side, which no trunk is.
+	largerSize = 1.4
+	// Someone stands once their head has gone walkedWidths in about a second, over shins that are
 	// legsSeen filled, and until it has sunk by sittingDrop. Mere motion down there may be somebody else's.
-	walkingPace, legsSeen, sittingDrop = 0.08, 0.25, 1.2
+	walkedWidths, walkKeep, legsSeen, sittingDrop = 1, 0.9, 0.25, 1.2
 )
 
 // Figure is a person in the picture.
@@ -43,9 +45,10 @@ type Figure struct {
 	likeness  float32
 	age, pace float32 // in pictures, and cells a picture to the right
 	look      look
-	signs signs
+	signs     signs
+	walked    float32 // cells to the right, of late
 	standing  bool
-	stoodAt float32 // row of the head
+	stoodAt   float32 // row of the head
 	// outline is the head's roundness of late, and skin how much of it is skin.
 	outline, skin float32
 }
@@ -92,9 +95,10 @@ func (f *Figure) own() float32 {
 	return f.likeness * (f.age + youthPictures) / (f.age + 2*youthPictures) * f.signs.steadiness()
 }
 
-// before reports whether f, which overlaps other's body, is the back of a nearer head and no part of that body.
+// before reports whether f, which overlaps other's body, is a nearer head and no part of that body.
 func (f *Figure) before(other *Figure) bool {
-	return f.head.size > nearerSize*other.head.size && f.outline > clearOutline && f.skin < handSkin
+	size, aside := f.head.size/other.head.size, vec.Magnitude(f.head.x-other.head.x) > other.head.size
+	return size > largerSize && aside || size > nearerSize && f.outline > clearOutline && f.skin < handSkin
 }
 
 // frame sets Head and Body.
@@ -106,7 +110,8 @@ func (f *Figure) frame(s *scene) {
 			float64(h.x+half*h.size) / width, float64(h.y+bottom*tall) / height,
 		}
 	}
-	if vec.Magnitude(f.pace) > walkingPace*h.size && s.mean(h.x-h.size, h.y+shins*tall, h.x+h.size, h.y+feet*tall, 0) > legsSeen {
+	f.walked = walkKeep*f.walked + f.pace
+	if vec.Magnitude(f.walked) > walkedWidths*h.size && s.mean(h.x-h.size, h.y+shins*tall, h.x+h.size, h.y+feet*tall, 0) > legsSeen {
 		f.standing, f.stoodAt = true, h.y
 	} else if h.y > f.stoodAt+sittingDrop*tall {
 		f.standing = false
@@ -115,7 +120,7 @@ func (f *Figure) frame(s *scene) {
 	switch {
 	case f.standing:
 		bottom = feet
-	case h.y+(knees+1)*tall > height: // a close shot, with no room for a table to hide much
+	case h.y < height/2 && h.y+(knees+1)*tall > height: // a close shot, which the body fills to its foot
 		bottom = knees
 	}
 	f.Head, f.Body = box(0.5, -headShape/2, headShape/2), box(bodyHalfWidth, -bodyAbove, bottom)

@@ -13,7 +13,7 @@ import (
 // The log likelihood of talking that one picture gives, for each unit of level.
 // Their ratios are near what logistic regression finds, alike on real footage and drawn figures.
 const (
-	lipsWeight, gestureWeight, heatWeight = 0.7, 0.35, 0.3
+	lipsWeight, gestureWeight, heatWeight = 0.7, 0.35, 0.2
 	// Listeners turn, swivel and walk by, so sideways motion of the whole head, or trunk, counts against.
 	turnWeight, swivelWeight = -0.3, -0.2
 	// stepWeight is more than 1 because the others are too, for what they are worth: their errors last for many pictures.

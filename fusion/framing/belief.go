@@ -22,7 +22,7 @@ const (
 	// or a shadow as a person. The odds go with that share to the power of shareSteepness.
 	evenShare, shareSteepness = 0.5, 6
 	// priorWeight is how much of that doubt each frame repeats, so that a busy hand cannot outvote it.
-	priorWeight = 0.4
+	priorWeight = 0.25
 	// faintSupport is what is left of a cue that has had nothing to say for some seconds.
 	faintSupport = 0.05
 )

@@ -27,7 +27,7 @@ const (
 	// restWeight is what motion counts for while nobody speaks: gestures start before the words.
 	restWeight = 0.5
 	// The log likelihood of a frame, for each unit of a figure's level in a blob that is trusted, and in the map of mutual information.
-	blobWeight, informationWeight = 0.4, 0.3
+	blobWeight, informationWeight = 0.9, 0.3
 	// strayFit is the fit of a track that an echo has led astray, which bounds the array's say in a frame.
 	strayFit = 0.1
 )
