@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -112,5 +114,31 @@ func TestPagesTakeTLSAndAPasswordAndRefuseForeignSites(t *testing.T) {
 	if strings.Contains(daemon.log(), string(hash)) {
 		t.Error("the password's hash is in the log")
 	}
+	daemon.stop()
+}
+
+func TestAConnectionPastTheLimitIsRefused(t *testing.T) {
+	t.Parallel()
+	daemon := start(t, nil, "run", bare(t, "den", "listen: '127.0.0.1:0'", quietArray(t)))
+	address := daemon.find(daemon.stderr, `"http is online" address=http://(\S+)\n`)
+	var open []net.Conn
+	for answered := true; answered && len(open) < 200; {
+		conn, err := net.Dial("tcp", address)
+		check(t, err)
+		open = append(open, conn)
+		_, _ = io.WriteString(conn, "HEAD /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+		_, err = conn.Read(make([]byte, 1))
+		answered = err == nil
+	}
+	if len(open) != 129 {
+		t.Errorf("connection %d was the first to be refused, want 129", len(open))
+	}
+	for _, conn := range open {
+		conn.Close()
+	}
+	mosquitto.Eventually(t, "there is room again", func() bool {
+		response, err := http.Head("http://" + address + "/healthz")
+		return err == nil && response.Body.Close() == nil
+	})
 	daemon.stop()
 }

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net/url"
 	"strings"
-	"sync/atomic"
 
 	"talkerd/internal/pcm"
 )
@@ -70,18 +69,17 @@ func openSound(ctx context.Context, log *slog.Logger, stdin io.Reader, input []s
 	output := append([]string{"-map", "0:a:0", "-map_metadata", "-1", "-c:a", "pcm_f32le", "-f", "wav"}, options...)
 	cmd := ffmpeg(ctx, input, output...)
 	cmd.Stdin = stdin
-	var refused atomic.Bool // A playlist's last word would be only that it cannot be opened.
-	process, err := start(cmd, log, func(line string) {
-		if strings.Contains(line, "401 Unauthorized") {
-			refused.Store(true)
-		}
-	})
+	process, err := start(cmd, log)
 	if err != nil {
 		return nil, err
 	}
 	sound, err := pcm.Open(process)
-	if err != nil && refused.Load() {
+	switch {
+	case err == nil:
+		return sound, nil
+	case strings.Contains(err.Error(), "401 Unauthorized"):
 		return nil, errors.New("the login was refused (401); check array.username and array.password_file")
+	default:
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "pipe:0: "))
 	}
-	return sound, err
 }
