@@ -3,7 +3,9 @@
 LINTER_VERSION := v2.15.0
 LINTER ?= .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build demo test race faults soak fuzz lint bench compiler rigs
+SHARED ?= ../shared
+
+.PHONY: sweep ablation build demo test race faults soak fuzz lint bench compiler rigs
 
 build: compiler
 	go build -o bin/talkerd ./cmd/talkerd
@@ -41,6 +43,17 @@ lint: compiler $(LINTER)
 
 bench: compiler rigs
 	go test -p 1 -run '^$$' -bench . -benchmem $(FLAGS) ./...
+
+# The tables of docs/accuracy.md.
+sweep: compiler rigs
+	go run ./tools/accuracy sweep --speech $(SHARED)/speech $(FLAGS)
+
+ablation: compiler rigs
+	go run ./tools/accuracy ablate $(SHARED)/recordings \
+		one-mic:voice one-mic:voice,mi one-mic:voice,eigenblob one-mic:voice,cca,eigenblob \
+		meeting:cca meeting:cca,reversed meeting:array,cca,eigenblob,voice \
+		cocktail:array cocktail:cca cocktail:array,cca,eigenblob,voice \
+		occlusion:array occlusion:cca occlusion:array,cca,eigenblob,voice
 
 compiler:
 	@tools/provide packages ca-certificates gcc libc6-dev pkg-config portaudio19-dev
