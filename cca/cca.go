@@ -38,11 +38,11 @@ const (
 
 // Correlator follows a room's sound and pictures.
 type Correlator struct {
-	sound  sound
-	flow   *flow.Estimator
-	motion Motion
-	parts  *parts
-	window window
+	sound     sound
+	flow      *flow.Estimator
+	motion    Motion
+	parts     *parts
+	window    window
 	synchrony synchrony
 
 	middle *picture.Picture
@@ -52,7 +52,7 @@ type Correlator struct {
 	product, video, audio float32
 
 	heat, painted, fused *picture.Map
-	blur          *picture.Blur
+	blur                 *picture.Blur
 }
 
 // NewCorrelator returns a Correlator that has heard and seen nothing.
@@ -131,4 +131,3 @@ func (c *Correlator) correlate() {
 		c.window.analyse(&c.sound, lag, age)
 	}
 }
-

@@ -20,4 +20,3 @@ func (h *histogram) quantile(q float32) float32 {
 	}
 	return 0
 }
-

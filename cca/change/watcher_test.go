@@ -35,9 +35,9 @@ func (s shot) picture(n int) *picture.Picture {
 
 func TestOnlyWhatMovesIsMarked(t *testing.T) {
 	for name, at := range map[string]func(n float64) shot{
-		"a clean picture":   func(float64) shot { return shot{light: 1} },
-		"a noisy picture":   func(float64) shot { return shot{light: 1, noise: 4} },
-		"a passing cloud":   func(n float64) shot { return shot{light: 1 - 0.02*n, noise: 1} },
+		"a clean picture":  func(float64) shot { return shot{light: 1} },
+		"a noisy picture":  func(float64) shot { return shot{light: 1, noise: 4} },
+		"a passing cloud":  func(n float64) shot { return shot{light: 1 - 0.02*n, noise: 1} },
 		"a camera in sway": func(n float64) shot { return shot{pan: 1.2 * math.Sin(n/2), light: 1, noise: 1} },
 	} {
 		watcher := NewWatcher()

@@ -19,7 +19,9 @@ func scatter(random *rand.Rand, places ...float32) []Point {
 	return points
 }
 
-func distinct(clusters []int32) int { return len(slices.Compact(slices.Sorted(slices.Values(clusters)))) }
+func distinct(clusters []int32) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(clusters))))
+}
 
 func TestGroupsKeepTheirClustersWhoseCentresAreTheirMeans(t *testing.T) {
 	random, clusters, places := rand.New(rand.NewPCG(1, 1)), New(3), []float32{0, 10, 20}

@@ -45,7 +45,9 @@ func TestEachHeadIsFoundAndAScreenIsNot(t *testing.T) {
 			at, _ := scene.Camera.Lens().Project(r3.Vec{X: stop.Place.X, Y: stop.Place.Y, Z: height})
 			return r2.NewBox(box[0], box[1], box[2], box[3]).Contains(at)
 		}
-		if !slices.ContainsFunc(figures, func(f Figure) bool { return holds(f.Face(), eyes) && !holds(f.Face(), eyes-0.5) && holds(f.Body, eyes-0.35) }) {
+		if !slices.ContainsFunc(figures, func(f Figure) bool {
+			return holds(f.Face(), eyes) && !holds(f.Face(), eyes-0.5) && holds(f.Body, eyes-0.35)
+		}) {
 			t.Errorf("no figure has the head and body of the person at %v", stop.Place)
 		}
 	}

@@ -63,4 +63,3 @@ func (s *silhouette) mean(left, top, right, bottom, outside float32) float32 {
 	upper, lower := y0*(width+1), y1*(width+1)
 	return (s.sums[lower+x1] - s.sums[lower+x0] - s.sums[upper+x1] + s.sums[upper+x0]) / float32((x1-x0)*(y1-y0))
 }
-

@@ -42,13 +42,13 @@ type seeing struct {
 	correlator *cca.Correlator
 
 	latest *picture.Picture
-	still bool
+	still  bool
 	// spoken and sighted are the media times of the latest speech and picture.
 	spoken, sighted float64
 	// talker and blob are kept for the heatmap.
 	talker cca.Talker
-	blob *picture.Map
-	out             seen
+	blob   *picture.Map
+	out    seen
 }
 
 func newSeeing(room Room) *seeing {
