@@ -47,7 +47,6 @@ type Dashboard struct {
 	options  Options
 	routes   *http.ServeMux
 	moment   latest.Value[moment]
-	events   int // belongs to the caller of Show and Interrupt
 	forecast func() forecast
 }
 

@@ -11,25 +11,17 @@ import (
 	"talkerd/internal/pipeline"
 )
 
-// moment is the pipeline's latest result.
+// moment is the pipeline's latest result. heard is false before the first sound and after it is lost.
 type moment struct {
 	result pipeline.Result
-	// heard is false before the first sound and after it is lost.
 	heard  bool
-	events int
 }
 
-// Show stores the result of a step, whose events are in the journal. It and Interrupt serve one caller.
-func (d *Dashboard) Show(result pipeline.Result) {
-	d.events += len(result.Events)
-	d.moment.Set(moment{result, true, d.events})
-}
+// Show stores the result of a step.
+func (d *Dashboard) Show(result pipeline.Result) { d.moment.Set(moment{result, true}) }
 
-// Interrupt says that the sound has stopped, and any open turn has ended.
-func (d *Dashboard) Interrupt() {
-	d.events++
-	d.moment.Set(moment{events: d.events})
-}
+// Interrupt says that the sound has stopped.
+func (d *Dashboard) Interrupt() { d.moment.Set(moment{}) }
 
 // state is the answer of /api/state.
 type state struct {
@@ -41,8 +33,6 @@ type state struct {
 	Status      map[string]Condition `json:"status"`
 	// Aspect is the shape of the picture, while there is one to show.
 	Aspect float64 `json:"aspect,omitempty"`
-	// Revision rises when /api/turns has news.
-	Revision int `json:"revision"`
 }
 
 type microphoneState struct {
@@ -54,7 +44,7 @@ type microphoneState struct {
 func (d *Dashboard) state(latest moment) state {
 	s := state{
 		Time: time.Now().UTC().Truncate(time.Millisecond), Enabled: d.options.Enabled(), State: fusion.State{Activity: fusion.Silence},
-		Status: d.options.Status(), Aspect: d.aspect(), Revision: latest.events,
+		Status: d.options.Status(), Aspect: d.aspect(),
 	}
 	if latest.heard {
 		s.State, s.Frame = latest.result.State, &latest.result.Frame

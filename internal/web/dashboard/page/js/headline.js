@@ -1,0 +1,52 @@
+// Says in words what is happening in the room.
+
+/** @import { Frame, State } from "./types.js" */
+import { find, html, list, say, set } from "./dom.js";
+import { sentence, speakerClass, speakerName } from "./words.js";
+
+/** @type {Record<string, string>} */
+const CUES = { array: "Array", cca: "Motion", eigenblob: "Eigen-blob", voice: "Voice", mi: "Mutual information" };
+
+const mark = find("now-mark", HTMLElement);
+const who = find("now-who", HTMLElement);
+const where = find("now-where", HTMLElement);
+const showEvidence = list(find("now-evidence", HTMLElement), String, (/** @type {string} */ cue) => [
+  html("li", { title: cue }, CUES[cue] ?? cue),
+  () => {},
+]);
+
+/**
+ * The holder's latest frame, which outlasts their pauses.
+ * @type {Frame | undefined}
+ */
+let held;
+
+/** @param {State} [state] */
+export function showHeadline(state) {
+  const turn = state?.activity === "talking" || state?.activity === "crosstalk";
+  if (!turn) held = undefined;
+  else if (state.frame?.speaking && state.frame.speaker === state.speaker) held = state.frame;
+  const [title, detail] = describe(state);
+  set(mark, { class: turn ? speakerClass(state.speaker) : "" });
+  say(who, title);
+  say(where, detail);
+  showEvidence(held?.evidence ?? []);
+}
+
+/** @param {State} [state] */
+function describe(state) {
+  if (!state) return ["Waiting for the daemon", "The room will show again by itself."];
+  if (!state.enabled) return ["Not listening", "The privacy switch is off, and the microphones and camera are closed."];
+  if (!state.frame) return ["No sound", sentence(state.status.audio.reason ?? "waiting for the microphones")];
+  if (state.activity === "silence") return ["Nobody is talking", "Listening."];
+  if (state.activity === "far_end") return ["The far end is talking", "The speech comes from the loudspeakers."];
+  const others = state.activity === "crosstalk" ? ", and so is someone else" : "";
+  const details = [state.zone, position(held), state.speaker];
+  return [`${speakerName(state.speaker)} is talking${others}`, details.filter(Boolean).join(" · ")];
+}
+
+/** @param {Frame} [frame] */
+function position(frame) {
+  if (frame?.x !== undefined) return `${frame.x.toFixed(2)}, ${frame.y?.toFixed(2)} ± ${frame.sigma?.toFixed(2)} m`;
+  return frame?.azimuth === undefined ? "" : `bearing ${Math.round(frame.azimuth)}°`;
+}

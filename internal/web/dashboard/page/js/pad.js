@@ -1,0 +1,149 @@
+// A clear sheet on which points are placed, moved and removed, by pointer, finger or keyboard.
+
+/** @import { Plan } from "./plan.js" */
+/** @import { Pair } from "./types.js" */
+import { html, list, place, say, set } from "./dom.js";
+
+/** @type {Record<string, Pair>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+/** How many steps an arrow makes with Shift. */
+const STRIDE = 10;
+
+/**
+ * @typedef {object} Surface What lies under a pad, in its own units.
+ * @property {(point: Pair) => Pair} fraction gives where a point lies on the pad
+ * @property {(fractions: Pair) => Pair} point is its inverse
+ * @property {Pair} step is what an arrow adds, rightwards and downwards; points snap to it
+ */
+
+/**
+ * @typedef {object} Actions
+ * @property {(point: Pair) => void} add
+ * @property {(index: number, point: Pair) => void} move
+ * @property {(index: number) => void} remove
+ */
+
+/** @type {Surface} */
+export const PICTURE = { fraction: (point) => point, point: (fractions) => fractions, step: [0.002, 0.002] };
+
+/**
+ * @param {Plan} plan
+ * @returns {Surface}
+ */
+export const floorOf = (plan) => ({
+  fraction: (point) => plan.scale?.fraction(point) ?? [0, 0],
+  point: (fractions) => plan.scale?.point(fractions) ?? [0, 0],
+  step: [0.05, -0.05],
+});
+
+export class Pad {
+  #element;
+  #surface;
+  #actions;
+  #reading = html("output");
+  #cross = html("div", { class: "cross" }, this.#reading);
+  /** @type {Pair | undefined} */
+  #aim;
+  /** @type {(Pair | undefined)[]} */
+  #points = [];
+  #showHandles;
+
+  /**
+   * @param {HTMLElement} element
+   * @param {Surface} surface
+   * @param {Actions} actions
+   */
+  constructor(element, surface, actions) {
+    this.#element = element;
+    this.#surface = surface;
+    this.#actions = actions;
+    const handles = html("div");
+    this.#showHandles = list(
+      handles,
+      (/** @type {Pair | undefined} */ _, index) => index,
+      (_, index) => this.#createHandle(index),
+    );
+    element.tabIndex = 0;
+    element.append(this.#cross, handles);
+    element.addEventListener("focus", () => this.#aimAt(this.#aim ?? surface.point([0.5, 0.5])));
+    element.addEventListener("pointermove", (event) => this.#aimAt(this.#under(event)));
+    element.addEventListener("click", (event) => event.target === element && actions.add(this.#under(event)));
+    element.addEventListener("keydown", (event) => {
+      if (event.target !== element || !this.#aim) return;
+      if (event.key in ARROWS) this.#aimAt(this.#nudged(this.#aim, event));
+      else if (event.key === "Enter" || event.key === " ") actions.add(this.#aim);
+      else return;
+      event.preventDefault();
+    });
+  }
+
+  /** @param {(Pair | undefined)[]} points which are numbered from 1, gaps included */
+  show(points) {
+    this.#points = points;
+    this.#showHandles(points);
+  }
+
+  /**
+   * @param {number} index
+   * @returns {[Element, (point: Pair | undefined) => void]}
+   */
+  #createHandle(index) {
+    const handle = html("button", { type: "button", class: "handle" }, String(index + 1));
+    handle.addEventListener("pointerdown", (event) => handle.setPointerCapture(event.pointerId));
+    handle.addEventListener("pointermove", (event) => {
+      if (handle.hasPointerCapture(event.pointerId)) this.#actions.move(index, this.#under(event));
+    });
+    handle.addEventListener("keydown", (event) => {
+      const point = this.#points[index];
+      if (point && event.key in ARROWS) this.#actions.move(index, this.#nudged(point, event));
+      else if (event.key === "Delete" || event.key === "Backspace") {
+        this.#element.focus();
+        this.#actions.remove(index);
+      } else return;
+      event.preventDefault();
+    });
+    return [
+      handle,
+      (point) => {
+        handle.hidden = !point;
+        if (point)
+          place(set(handle, { "aria-label": `Point ${index + 1} at ${point}` }), this.#surface.fraction(point));
+      },
+    ];
+  }
+
+  /** @param {Pair} point */
+  #aimAt(point) {
+    this.#aim = this.#snapped(point);
+    place(this.#cross, this.#surface.fraction(this.#aim));
+    say(this.#reading, this.#aim.join(", "));
+  }
+
+  /** @param {MouseEvent} event */
+  #under({ clientX, clientY }) {
+    const { left, top, width, height } = this.#element.getBoundingClientRect();
+    return this.#snapped(this.#surface.point([(clientX - left) / width, (clientY - top) / height]));
+  }
+
+  /**
+   * @param {Pair} point
+   * @param {KeyboardEvent} event
+   */
+  #nudged([x, y], { key, shiftKey }) {
+    const [dx, dy] = ARROWS[key].map((sign, axis) => sign * this.#surface.step[axis] * (shiftKey ? STRIDE : 1));
+    return this.#snapped([x + dx, y + dy]);
+  }
+
+  /**
+   * Returns the nearest point that is on the pad and on a step.
+   * @param {Pair} point
+   * @returns {Pair}
+   */
+  #snapped(point) {
+    const { step } = this.#surface;
+    const [across, down] = this.#surface.fraction(point).map((fraction) => Math.min(Math.max(fraction, 0), 1));
+    const inside = this.#surface.point([across, down]);
+    const [x, y] = inside.map((at, axis) => Number((Math.round(at / step[axis]) * step[axis]).toFixed(3)));
+    return [x, y];
+  }
+}

@@ -1,0 +1,62 @@
+// The daemon's JSON, as docs/dashboard.md describes it.
+
+/** @typedef {[number, number]} Pair Metres on the floor, fractions of a picture, or pixels. */
+/** @typedef {{name: string, area?: Pair[], azimuth?: Pair, ignore?: boolean}} Zone */
+/** @typedef {{position: number[], image: Pair}} Landmark */
+
+/**
+ * @typedef {object} Room
+ * @property {string} name
+ * @property {"position" | "bearing" | "nothing"} observes
+ * @property {string} [limit]
+ * @property {Pair[]} [area]
+ * @property {[Pair, Pair]} bounds
+ * @property {Pair} centroid
+ * @property {{channel: number, position: number[]}[]} microphones
+ * @property {Zone[]} zones
+ * @property {boolean} camera
+ * @property {boolean} calibrated
+ * @property {boolean} picture
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {boolean} speaking
+ * @property {string} [speaker]
+ * @property {number} [x]
+ * @property {number} [y]
+ * @property {number} [sigma]
+ * @property {number} [azimuth]
+ * @property {number[]} [box]
+ * @property {string[]} [evidence]
+ */
+
+/**
+ * @typedef {object} State
+ * @property {string} time
+ * @property {boolean} enabled
+ * @property {"silence" | "talking" | "crosstalk" | "far_end"} activity
+ * @property {string} [speaker]
+ * @property {string} [zone]
+ * @property {Frame} [frame]
+ * @property {{channel: number, level?: number, fault?: string}[]} microphones
+ * @property {Record<string, {state: string, reason?: string}>} status
+ * @property {number} [aspect]
+ */
+
+/** @typedef {{id: string, start: string, end: string, speaker?: string, zone?: string}} Turn */
+/** @typedef {{speaker: string, seconds: number, share: number}} Share */
+/** @typedef {{from: string, to: string, turns: Turn[], truncated: boolean, speakers: Share[]}} History */
+/** @typedef {{unit: "m" | "degrees" | "", origin: Pair, cell: number, rows: (number | null)[][]}} Forecast */
+/** @typedef {{position: number[], azimuth: number, fov: number, lines: [Pair, Pair][], crossings: Landmark[]}} Camera */
+
+/**
+ * @typedef {object} Trial
+ * @property {string} [yaml]
+ * @property {{key: string, cause: string, remedy: string}[]} [problems]
+ * @property {Camera} [camera]
+ * @property {number[]} [misses]
+ * @property {number} [residual]
+ */
+
+export {};

@@ -1,0 +1,34 @@
+// How speakers, times and the daemon's messages read on the page.
+
+const COLOURS = 8;
+
+/** @param {string} id like k3f9wq2a-2 */
+const ordinal = (id) => Number(id.slice(id.lastIndexOf("-") + 1));
+
+/** @param {string} [id] */
+export const speakerName = (id) => (id ? `Speaker ${ordinal(id)}` : "Someone");
+
+/**
+ * Returns the class that sets --speaker to their colour.
+ * @param {string} [id]
+ */
+export const speakerClass = (id) => (id ? `speaker-${(ordinal(id) - 1) % COLOURS}` : "speaker-unknown");
+
+/** @param {string} clause */
+export const capitalised = (clause) => clause.charAt(0).toUpperCase() + clause.slice(1);
+
+/** @param {string} clause */
+export const sentence = (clause) => `${capitalised(clause)}.`;
+
+const TO_THE_SECOND = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
+const TO_THE_MINUTE = new Intl.DateTimeFormat(undefined, { timeStyle: "short", hourCycle: "h23" });
+
+/** @param {number} time in milliseconds since 1970 */
+export const clock = (time, withSeconds = true) => (withSeconds ? TO_THE_SECOND : TO_THE_MINUTE).format(time);
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  if (seconds < 100) return `${Math.round(seconds)} s`;
+  if (seconds < 6000) return `${Math.round(seconds / 60)} min`;
+  return `${(seconds / 3600).toFixed(1)} h`;
+}
