@@ -6,7 +6,7 @@ import { Question } from "./api.js";
 import { find, html, svg } from "./dom.js";
 
 /** The upper edge of each band of colour but the last. */
-const EDGES = { m: [0.05, 0.1, 0.2, 0.4], degrees: [2, 4, 8, 16] };
+const EDGES = { m: [0.04, 0.06, 0.08, 0.12, 0.2, 0.4], degrees: [1, 2, 3, 5, 10, 20] };
 
 export class ErrorMap {
   #plan;
@@ -51,12 +51,9 @@ export class ErrorMap {
     const transform = `translate(${x},${y}) scale(${side},${-side})`;
     layer.append(...bands(forecast, edges).map((d, band) => svg("path", { class: `band-${band}`, d, transform })));
 
-    const [what, unit, factor] = forecast.unit === "m" ? ["Position", " cm", 100] : ["Bearing", "°", 1];
-    const labels = [...edges.map((edge) => `≤ ${edge * factor}${unit}`), "worse"];
-    key.replaceChildren(
-      html("li", {}, `${what} error, 1σ`),
-      ...labels.map((label, band) => html("li", {}, html("i", { class: `band-${band}` }), label)),
-    );
+    const [title, factor] = forecast.unit === "m" ? ["Position error in cm (1σ), at most", 100] : ["Bearing error in degrees (1σ), at most", 1];
+    const labels = [...edges.map((edge) => String(Math.round(edge * factor))), "more"];
+    key.replaceChildren(title, html("div", {}, ...labels.map((label, band) => html("span", { class: `band-${band}` }, label))));
   }
 }
 

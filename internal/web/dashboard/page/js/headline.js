@@ -41,7 +41,7 @@ function describe(state) {
   if (state.activity === "silence") return ["Nobody is talking", "Listening."];
   if (state.activity === "far_end") return ["The far end is talking", "The speech comes from the loudspeakers."];
   const others = state.activity === "crosstalk" ? ", and so is someone else" : "";
-  const details = [state.zone, position(held), state.speaker];
+  const details = [state.zone, position(held)];
   return [`${speakerName(state.speaker)} is talking${others}`, details.filter(Boolean).join(" · ")];
 }
 

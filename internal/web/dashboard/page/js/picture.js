@@ -7,7 +7,7 @@ import { find, place, say, set, svg } from "./dom.js";
 import { sentence, speakerClass, speakerName } from "./words.js";
 
 /** The least distance between two labels of the grid, as fractions of the picture. */
-const LABEL_GAP = [0.09, 0.06];
+const LABEL_GAP = [0.15, 0.1];
 
 export class Picture {
   #plan;

@@ -35,6 +35,22 @@ export class Plan extends EventTarget {
     this.#draw();
   }
 
+  /**
+   * Widens the plan of a room that has no area, by whole metres, until it shows a point.
+   * @param {Pair} point
+   */
+  include([x, y]) {
+    if (!this.#room || this.#room.area) return;
+    const [[left, bottom], [right, top]] = this.#room.bounds;
+    if (x >= left && x <= right && y >= bottom && y <= top) return;
+    /** @type {Room["bounds"]} */
+    const bounds = [
+      [Math.min(left, Math.floor(x)), Math.min(bottom, Math.floor(y))],
+      [Math.max(right, Math.ceil(x)), Math.max(top, Math.ceil(y))],
+    ];
+    this.enter({ ...this.#room, bounds });
+  }
+
   /** @param {Camera} [camera] */
   showCamera(camera) {
     this.#camera = camera;

@@ -52,7 +52,10 @@ export class Talkers {
   #hear(frame, now) {
     const id = frame.speaker ?? "";
     const trail = this.#talkers.get(id)?.trail ?? [];
-    if (frame.x !== undefined && frame.y !== undefined) trail.push({ at: [frame.x, frame.y], time: now });
+    if (frame.x !== undefined && frame.y !== undefined) {
+      trail.push({ at: [frame.x, frame.y], time: now });
+      this.#plan.include([frame.x, frame.y]);
+    }
     this.#talkers.delete(id); // The latest goes on top.
     this.#talkers.set(id, { id, frame, heard: now, speaking: true, trail });
   }
@@ -61,7 +64,7 @@ export class Talkers {
   #create() {
     const [trail, beam] = [svg("path", { class: "trail" }), svg("path", { class: "doubt" })];
     const [doubt, label] = [svg("circle", { class: "doubt" }), svg("text")];
-    const marker = svg("g", { class: "marker" }, doubt, svg("circle", { class: "dot", r: 7 }), label);
+    const marker = svg("g", { class: "marker" }, doubt, svg("circle", { class: "dot", r: 5.5 }), label);
     const group = svg("g", {}, trail, beam, marker);
     return [
       group,

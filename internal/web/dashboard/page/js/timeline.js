@@ -10,7 +10,7 @@ const MOST_LANES = 12;
 /** The timeline is read again when it has moved by this share of its width, but at most once a second. */
 const STEP = 1 / 300;
 /** Seconds between the axis's labels. The first that gives at most five is used. */
-const TICKS = [15, 60, 900, 21_600];
+const TICKS = [30, 180, 900, 21_600];
 
 /** @typedef {Share & {turns: Turn[], from: number, span: number}} Lane Times are in milliseconds. */
 
@@ -109,7 +109,7 @@ function axis(from, to) {
   const offset = new Date(to).getTimezoneOffset() * 60_000;
   const labels = [];
   for (let time = Math.ceil((from - offset) / step) * step + offset; time <= to; time += step) {
-    const label = html("span", {}, clock(time, step < 60_000));
+    const label = html("span", { class: ((time - offset) / step) % 2 ? "minor" : "" }, clock(time, step < 60_000));
     place(label, [(time - from) / (to - from), 0]);
     labels.push(label);
   }
