@@ -10,6 +10,8 @@
 // holds several, so here a part is as hot as its share of the correlation over
 // the last second. That is measured on frames which the weights have not seen,
 // so chance correlations cancel, and the total says how far the heat can be trusted.
+//
+// The lag between sound and picture, which the paper takes to be zero, is learned from the talker's face.
 package cca
 
 import (

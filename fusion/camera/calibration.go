@@ -19,6 +19,8 @@ const (
 	// maxResidual, in picture widths, is beyond careless clicks and the
 	// distortion of a wide lens: it takes a mistyped or swapped landmark.
 	maxResidual = 0.04
+	// A rarer shape of picture must fit better by clickError, in picture widths: marks on the floor fit almost any.
+	clickError = 0.004
 	// minFOV and maxFOV, in degrees, bound what a pinhole describes, and catch radians.
 	minFOV, maxFOV = 5, 170
 )
@@ -62,7 +64,7 @@ func FromLandmarks(landmarks []Landmark) (*Calibration, error) {
 	c := &Calibration{landmarks: slices.Clone(landmarks)}
 	best := c.Model(commonAspects[0])
 	for _, aspect := range commonAspects[1:] {
-		if model := c.Model(aspect); c.Residual(model) < c.Residual(best) {
+		if model := c.Model(aspect); c.Residual(model) < c.Residual(best)-clickError {
 			best = model
 		}
 	}
@@ -79,7 +81,7 @@ func FromLandmarks(landmarks []Landmark) (*Calibration, error) {
 }
 
 // Likely returns the camera to use until a picture has been seen: the one of the
-// shape that fits the landmarks best, or else of the commonest shape.
+// commonest shape, unless the landmarks clearly fit another.
 func (c *Calibration) Likely() Model { return c.likely }
 
 // Model returns the camera for pictures of the given width over height. With

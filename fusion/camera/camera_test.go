@@ -131,3 +131,21 @@ func BenchmarkFit(b *testing.B) {
 		fit(landmarks, m.Aspect)
 	}
 }
+
+func TestMarksOnTheFloorDoNotMakeAWidePictureNarrow(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 3))
+	truth := posed(t, r3.Vec{X: 3, Z: 2.3}, r3.Vec{X: 3, Y: 3, Z: 0.9}, 90, 16.0/9)
+	for range 10 {
+		landmarks := marked(truth, r3.Vec{X: 1, Y: 2.5}, r3.Vec{X: 5, Y: 2.5}, r3.Vec{X: 5, Y: 4.5}, r3.Vec{X: 1, Y: 4.5})
+		for i := range landmarks {
+			landmarks[i].Image = r2.Add(landmarks[i].Image, r2.Vec{X: 0.002 * random.NormFloat64(), Y: 0.002 * random.NormFloat64()})
+		}
+		calibration, err := FromLandmarks(landmarks)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := calibration.Likely().Aspect; got != truth.Aspect {
+			t.Errorf("before any picture the aspect is taken to be %.2f", got)
+		}
+	}
+}

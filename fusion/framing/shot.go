@@ -18,7 +18,7 @@ const (
 	// A mouth's height is the mean of up to heightFrames sightings.
 	heightFrames = 5
 	// Whoever moves at walkingSpeed, in metres a second, is on their feet.
-	walkingSpeed = 0.5
+	walkingSpeed = 0.3
 )
 
 // atPosition frames the talker of a located track. A figure seen there gives
