@@ -2,10 +2,13 @@
 
 LINTER_VERSION := v2.15.0
 LINTER ?= .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
+BIOME_VERSION := 2.6.12
+TYPESCRIPT_VERSION := 7.1.2
+PAGE_LINTERS := .tools/biome-$(BIOME_VERSION)-typescript-$(TYPESCRIPT_VERSION)
 
 SHARED ?= ../shared
 
-.PHONY: sweep ablation build demo test race faults soak fuzz lint bench compiler rigs
+.PHONY: sweep ablation build demo test race faults soak fuzz lint lint-page bench compiler rigs
 
 build: compiler
 	go build -o bin/talkerd ./cmd/talkerd
@@ -37,9 +40,13 @@ fuzz: compiler
 		go test -run '^$$' -fuzz "^$$target$$" -fuzztime 30s -fuzzminimizetime 5s $(FLAGS) "$$(dirname "$$place")" || exit; \
 	done
 
-lint: compiler $(LINTER)
+lint: compiler lint-page $(LINTER)
 	go vet ./...
 	$(LINTER) run ./...
+
+lint-page: $(PAGE_LINTERS)/installed
+	$(PAGE_LINTERS)/node_modules/.bin/biome ci --error-on-warnings .
+	$(PAGE_LINTERS)/node_modules/.bin/tsc --checkJs --project internal/web/dashboard
 
 bench: compiler rigs
 	go test -p 1 -run '^$$' -bench . -benchmem $(FLAGS) ./...
@@ -60,6 +67,7 @@ compiler:
 
 rigs:
 	@tools/provide packages ffmpeg libasound2-plugins
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || tools/provide packages chromium
 	@tools/provide program mosquitto mosquitto
 	@tools/provide program mosquitto_passwd mosquitto
 	@tools/provide program pulseaudio pulseaudio
@@ -67,3 +75,8 @@ rigs:
 
 $(LINTER):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+
+$(PAGE_LINTERS)/installed:
+	@command -v npm >/dev/null || tools/provide packages nodejs npm
+	npm install --prefix $(@D) --no-audit --no-fund --ignore-scripts @biomejs/biome@$(BIOME_VERSION) typescript@$(TYPESCRIPT_VERSION)
+	touch $@

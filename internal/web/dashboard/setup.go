@@ -61,7 +61,7 @@ func (d *Dashboard) tryZones(w http.ResponseWriter, r *http.Request) {
 	}
 	text := "zones:\n"
 	for _, z := range zones {
-		text += "  - {" + strings.Join(z.fields(), ", ") + "}\n"
+		text += "  - " + strings.Join(z.fields(), "\n    ") + "\n"
 	}
 	answer(w, newTrial(text, d.options.Room.TryZones(text)))
 }

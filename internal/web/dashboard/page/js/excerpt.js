@@ -11,7 +11,7 @@ const SETTLE_MS = 120;
 export class Excerpt {
   #path;
   #judged;
-  #problems = html("div", { class: "problems", role: "status" });
+  #problems = html("div", { role: "status" });
   #yaml = html("pre", { tabindex: 0 });
   #copy = html("button", { type: "button", class: "primary", "aria-live": "polite" });
   #result;

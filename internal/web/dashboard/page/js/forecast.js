@@ -51,9 +51,15 @@ export class ErrorMap {
     const transform = `translate(${x},${y}) scale(${side},${-side})`;
     layer.append(...bands(forecast, edges).map((d, band) => svg("path", { class: `band-${band}`, d, transform })));
 
-    const [title, factor] = forecast.unit === "m" ? ["Position error in cm (1σ), at most", 100] : ["Bearing error in degrees (1σ), at most", 1];
+    const [title, factor] =
+      forecast.unit === "m"
+        ? ["Position error in cm (1σ), at most", 100]
+        : ["Bearing error in degrees (1σ), at most", 1];
     const labels = [...edges.map((edge) => String(Math.round(edge * factor))), "more"];
-    key.replaceChildren(title, html("div", {}, ...labels.map((label, band) => html("span", { class: `band-${band}` }, label))));
+    key.replaceChildren(
+      title,
+      html("div", {}, ...labels.map((label, band) => html("span", { class: `band-${band}` }, label))),
+    );
   }
 }
 

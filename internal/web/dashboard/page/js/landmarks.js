@@ -113,9 +113,8 @@ export class LandmarkEditor {
     const lacking = LEAST - this.#landmarks.length;
     if (!this.#seeing) return "Landmarks are marked in the picture, and there is none now.";
     if (this.#waiting() >= 0)
-      return `Now click mark ${this.#waiting() + 1} on the plan, or type its measured position.`;
-    if (lacking > 0)
-      return `Click a point in the picture whose place you know, such as a table's corner. ${lacking} more needed.`;
+      return `Now click mark ${this.#waiting() + 1} on the plan, or type its position. Give its height if it is off the floor.`;
+    if (lacking > 0) return `Click a point of the floor in the picture whose place you know. ${lacking} more needed.`;
     return "The grid should lie flat on the floor. Drag marks, or add more, until it does.";
   }
 

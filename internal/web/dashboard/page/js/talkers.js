@@ -10,10 +10,19 @@ import { speakerClass, speakerName } from "./words.js";
 const [TRAIL_MS, MEMORY_MS] = [8000, 60_000];
 /** A longer step between frames, in metres, is a jump and is not drawn as a path. */
 const LONGEST_STEP = 0.4;
+/** How many of someone's last frames may be the next speaker's first words, under the wrong id. */
+const DOUBTFUL_FRAMES = 10;
 /** The width of the beam that stands for a bearing, in degrees. */
 const BEAM = 8;
 
-/** @typedef {{id: string, frame: Frame, heard: number, speaking: boolean, trail: {at: Pair, time: number}[]}} Talker */
+/**
+ * @typedef {object} Talker
+ * @property {string} id
+ * @property {Frame[]} frames their latest, of which the last is drawn
+ * @property {number} heard
+ * @property {boolean} speaking
+ * @property {{at: Pair, time: number}[]} trail
+ */
 
 export class Talkers {
   /** @type {Map<string, Talker>} */
@@ -51,35 +60,42 @@ export class Talkers {
    */
   #hear(frame, now) {
     const id = frame.speaker ?? "";
-    const trail = this.#talkers.get(id)?.trail ?? [];
+    const { trail = [], frames = [] } = this.#talkers.get(id) ?? {};
     if (frame.x !== undefined && frame.y !== undefined) {
       trail.push({ at: [frame.x, frame.y], time: now });
       this.#plan.include([frame.x, frame.y]);
     }
     this.#talkers.delete(id); // The latest goes on top.
-    this.#talkers.set(id, { id, frame, heard: now, speaking: true, trail });
+    for (const other of this.#talkers.values()) other.frames.length = 1;
+    this.#talkers.set(id, {
+      id,
+      frames: [...frames.slice(-DOUBTFUL_FRAMES), frame],
+      heard: now,
+      speaking: true,
+      trail,
+    });
   }
 
   /** @returns {[Element, (talker: Talker) => void]} */
   #create() {
     const [trail, beam] = [svg("path", { class: "trail" }), svg("path", { class: "doubt" })];
-    const [doubt, label] = [svg("circle", { class: "doubt" }), svg("text")];
+    const [doubt, label] = [svg("circle", { class: "doubt" }), svg("text", { y: 22 })];
     const marker = svg("g", { class: "marker" }, doubt, svg("circle", { class: "dot", r: 5.5 }), label);
     const group = svg("g", {}, trail, beam, marker);
     return [
       group,
-      ({ id, frame: { x, y, sigma = 0, azimuth = 0 }, speaking, trail: steps }) => {
+      ({ id, frames, speaking, trail: steps }) => {
+        const { x, y, sigma = 0, azimuth = 0 } = frames[frames.length - 1];
         const scale = this.#plan.scale;
         if (!scale) return;
         const located = x !== undefined && y !== undefined;
         const pixel = scale.pixel(located ? [x, y] : along(scale.centroid, azimuth, scale.reach));
-        const radius = speaking ? 2 * sigma * scale.perMetre : 0;
         set(group, { class: `talker ${speakerClass(id)} ${speaking ? "speaking" : ""}` });
         set(trail, { d: stretches(steps).reduce((path, points) => path + scale.line(points), "") });
         set(beam, { d: located || !speaking ? "" : scale.wedge([azimuth - BEAM / 2, azimuth + BEAM / 2]) });
-        set(doubt, { r: radius });
+        set(doubt, { r: speaking ? 2 * sigma * scale.perMetre : 0 });
         set(marker, { transform: `translate(${pixel})` });
-        say(set(label, { y: 24 }), speakerName(id));
+        say(label, speakerName(id));
       },
     ];
   }

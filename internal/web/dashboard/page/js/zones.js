@@ -10,7 +10,7 @@ import { sentence } from "./words.js";
 
 const ADVICE = "Put this in place of the room file's zones, and restart the daemon. This page changes nothing.";
 const HELP = {
-  area: "Click the zone's corners on the plan, in order. Drag a corner to move it.",
+  area: "Click its corners on the plan, in order. Drag one to move it.",
   azimuth: "Click two directions on the plan. The sector runs counter-clockwise from the first to the second.",
 };
 
