@@ -17,8 +17,10 @@ func FuzzEventsGoOnWhateverIsWrittenOverTheFile(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	for page := range uint8(12) {
-		f.Add(page, uint16(8), []byte{0xff, 0, 0xff, 0x7f})
+	for page := range uint8(9) {
+		for _, offset := range []uint16{8, 15, 20, 24, 40} { // a page's kind and length; where its first keys lie, and their lengths
+			f.Add(page, offset, []byte{9})
+		}
 	}
 	f.Fuzz(func(t *testing.T, page uint8, offset uint16, damage []byte) {
 		damaged, options := append([]byte{}, sound...), options

@@ -43,8 +43,9 @@ func appendTurns(j *Journal, turns int) {
 // drain publishes all that the journal has.
 func drain(t *testing.T, j *Journal) (events []fusion.Event) {
 	t.Helper()
-	for range mostInMemory {
+	for empty := 0; empty < 2; empty++ { // The first empty answer may be the one that found damage.
 		for _, entry := range j.Unpublished(100) {
+			empty = -1
 			var e fusion.Event
 			if err := json.Unmarshal(entry.Payload, &e); err != nil {
 				t.Fatal(err)

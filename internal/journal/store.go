@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -21,7 +20,8 @@ import (
 const (
 	// format is the version of the file's layout: the JSON of a ledger under
 	// meta/ledger, and each event's JSON under events/<seq, 8 bytes big-endian>.
-	format = 1
+	format   = 1
+	keyBytes = 8
 )
 
 var (
@@ -76,32 +76,6 @@ func explainOpen(err error) error {
 	}
 }
 
-func readLedger(tx *bolt.Tx, saved *ledger) error {
-	meta := tx.Bucket(metaBucket)
-	if meta == nil {
-		return nil
-	}
-	err := json.Unmarshal(meta.Get(ledgerKey), saved)
-	switch {
-	case saved.Format > format:
-		return fmt.Errorf("has format %d, and this talkerd knows %d; upgrade talkerd, or move the file away", saved.Format, format)
-	case err != nil || saved.Published > saved.Seq || tx.Bucket(eventsBucket) == nil:
-		return errDamaged
-	}
-	return nil
-}
-
-// guard turns into an error what bbolt does on a damaged file: it panics, or reads past the end of its mapping.
-func guard(use func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v", errDamaged, cause)
-		}
-	}()
-	return use()
-}
-
 // save adds entries, forgets the events that are past keeping, and writes the
 // ledger, all or nothing. It returns the last event that it forgot, or 0.
 func (s *store) save(state ledger, entries []Entry, keep Retention) (forgotten uint64, err error) {
@@ -144,6 +118,9 @@ func prune(events *bolt.Bucket, newest uint64, keep Retention) (forgotten uint64
 		}
 		var event struct{ Time time.Time }
 		seq := binary.BigEndian.Uint64(k)
+		if seq <= forgotten {
+			return 0, errDamaged // Deleting it did nothing.
+		}
 		if newest-seq < keep.Events && json.Unmarshal(payload, &event) == nil && time.Since(event.Time) <= keep.Age {
 			return forgotten, nil
 		}
