@@ -31,6 +31,9 @@ const crashCode = 2
 // address matches a network address. Its groups leave out the login, path and query, any of which may be a secret.
 var address = regexp.MustCompile(`(\w+://)(?:[^/\s]*@)?([^/?\s]*)(?:\S*[^\s:])?`)
 
+// cutAddress matches an address at the end of a line that was cut short, whose login may have lost its @.
+var cutAddress = regexp.MustCompile(`://\S*$`)
+
 // Process is a running child. Reading it reads its standard output.
 type Process struct {
 	io.Reader
@@ -106,6 +109,9 @@ func (l *lines) Write(p []byte) (int, error) {
 		l.partial = append(l.partial, piece[:min(len(piece), maxLine-len(l.partial))]...)
 		if piece[len(piece)-1] != '\n' {
 			break
+		}
+		if len(l.partial) == maxLine {
+			l.partial = cutAddress.ReplaceAll(l.partial, nil)
 		}
 		if line := address.ReplaceAllString(string(bytes.TrimSpace(l.partial)), "$1$2"); line != "" {
 			l.last = line

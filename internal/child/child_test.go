@@ -51,6 +51,7 @@ func TestAChildThatHangsEndsWithItsContext(t *testing.T) {
 
 func FuzzNoLoginPathOrQueryOfAnAddressIsRepeated(f *testing.F) {
 	f.Add("Impossible to open '", "p@ss#/%23@", uint8(7))
+	f.Add("", strings.Repeat("long", maxLine), uint8(0))
 	f.Fuzz(func(t *testing.T, before, password string, split uint8) {
 		const secret = "hunter2"
 		if strings.Contains(before+password, "hunter") {
