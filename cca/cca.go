@@ -49,7 +49,8 @@ type Correlator struct {
 
 	middle *picture.Picture
 	before float64 // time of the picture before middle
-	shares [partCount]float32
+	// terms are the parts' in the latest video variate, and shares their recent products with the audio variate.
+	terms, shares [partCount]float32
 	// product, video and audio are the running moments of the two variates.
 	product, video, audio float32
 
@@ -122,7 +123,8 @@ func (c *Correlator) correlate() {
 	if f == nil {
 		return
 	}
-	terms, audio := c.window.variates(f, &c.sound, lag)
+	terms := &c.terms
+	audio := c.window.variates(terms, f, &c.sound, lag)
 	vec.Affine(c.shares[:], c.shares[:], shareKeep, tiny)
 	vec.AddScaled(c.shares[:], terms[:], (1-shareKeep)*audio)
 	video := vec.Sum(terms[:])

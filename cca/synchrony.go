@@ -41,11 +41,14 @@ type synchrony struct {
 	// lag is in seconds, and gains are the regression's coefficients over each feature's variance.
 	lag   float64
 	gains Face
+
+	changes, scores, squares [lagCount]float32
 }
 
 // learn takes in the talker's face in frame f.
 func (y *synchrony) learn(face Face, f *frame, s *sound) {
-	var changes, scores, squares [lagCount]float32
+	changes, scores, squares := &y.changes, &y.scores, &y.squares
+	clear(scores[:])
 	for i := range changes {
 		changes[i] = s.louder(f, float64(earliestLag+i)*hopSeconds)
 	}

@@ -116,15 +116,16 @@ func (w *window) analyse(s *sound, lag float64, age int) {
 	}
 }
 
-// variates returns each part's term of a frame's video variate, and the audio variate.
-func (w *window) variates(f *frame, s *sound, lag float64) (terms [partCount]float32, audio float32) {
+// variates sets each part's term of a frame's video variate, and returns the audio variate.
+func (w *window) variates(terms *[partCount]float32, f *frame, s *sound, lag float64) (audio float32) {
+	clear(terms[:])
 	for i, weight := range w.videoWeights {
 		terms[i%partCount] += weight * (f.feature(i) - w.videoMeans[i])
 	}
 	for i, v := range s.features(f.from-lag, f.to-lag) {
 		audio += w.audioWeights[i] * (v - w.audioMeans[i])
 	}
-	return terms, audio
+	return audio
 }
 
 // centre removes the mean of series, and returns it with the standard deviation.

@@ -38,8 +38,6 @@ const (
 	// A hand or a loose mount sways the picture to and fro, which is allowed for up to mostShift cells
 	// a picture. It is a pan once the shifts of the last second, each fading by travelKeep, add up to mostTravel cells.
 	mostShift, travelKeep, mostTravel = 0.9, 0.9, 3
-	// stillCells of change are noise: a fingertip makes more.
-	stillCells = 2
 	// settleSeconds is how long a fault outlasts its cause, while exposure and the mount come to rest.
 	settleSeconds = 1
 )
@@ -51,7 +49,7 @@ type View struct {
 	Luma *picture.Map
 	// Change is how surely something has just moved at each place, from 0 to 1. It is all zero during a fault.
 	Change *picture.Map
-	// Still says that next to nothing has changed.
+	// Still says that nothing has changed for certain.
 	Still bool
 	// Fault is why motion cannot be trusted now, or empty.
 	Fault string
@@ -99,7 +97,7 @@ func (w *Watcher) Look(p *picture.Picture) *View {
 		copy(w.reference, luma)
 		clear(view.Change.V)
 	}
-	view.Still = vec.Sum(view.Change.V) < stillCells
+	view.Still = vec.Max(view.Change.V) < 1
 	return view
 }
 

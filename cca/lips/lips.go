@@ -54,13 +54,14 @@ type Mouth struct {
 
 // Meter is a reusable workspace.
 type Meter struct {
-	u, v, mouth                plane // each sample's offset from the grid's middle, and its nearness to the mouth
-	x, y, face, skin, weighted plane
-	basis                      [unknowns]plane
-	mismatch, slope            *picture.Map
-	blur                       *picture.Blur
-	normal                     [unknowns * unknowns]float64
-	step                       [unknowns]float64
+	u, v, mouth       plane // each sample's offset from the grid's middle, and its nearness to the mouth
+	x, y, face, skin  plane
+	weights, weighted plane
+	basis             [unknowns]plane
+	mismatch, slope   *picture.Map
+	blur              *picture.Blur
+	normal            [unknowns * unknowns]float64
+	step              [unknowns]float64
 }
 
 // NewMeter returns a Meter.
@@ -150,7 +151,7 @@ func (m *Meter) compare(p *picture.Picture, warp [unknowns]float32) {
 
 // improve takes a step of reweighted least squares.
 func (m *Meter) improve(warp *[unknowns]float32) {
-	var weights plane
+	weights := &m.weights
 	vec.Abs(weights[:], m.mismatch.V)
 	vec.Affine(weights[:], weights[:], 1.0/outlierLevels, 1)
 	vec.Div(weights[:], m.skin[:], weights[:])

@@ -13,6 +13,8 @@ const (
 	// A figure's likeness follows its head's over about two seconds, or over
 	// about a minute while it only fades because its owner keeps still.
 	likenessGain, stillGain = 0.05, 0.002
+	// A finding of less than lostShare of the figure's likeness is something else, and does not move it.
+	lostShare = 0.6
 	// stillLevels is the mean change of brightness within which a head is as it was.
 	stillLevels = 10
 	// settledAge is how many pictures old a figure must be to be kept through stillness.
@@ -77,7 +79,7 @@ func (f *Figure) follow(lasting, brief *scene) {
 		gain = stillGain
 	}
 	f.likeness += gain * (likeness - f.likeness)
-	if likeness < max(0.6*f.likeness, keepLikeness) {
+	if likeness < max(lostShare*f.likeness, keepLikeness) {
 		f.pace = 0
 		return
 	}

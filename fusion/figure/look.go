@@ -36,6 +36,7 @@ func (l *look) gap(other look) (mean float32) {
 
 // approach moves l a share of the way to other.
 func (l *look) approach(other *look, share float32) {
-	vec.Scale(l[:], l[:], 1-share)
-	vec.AddScaled(l[:], other[:], share)
+	for i, v := range other {
+		l[i] += share * (v - l[i])
+	}
 }

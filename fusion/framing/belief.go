@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"talkerd/cca"
 	"talkerd/fusion"
 	"talkerd/fusion/figure"
@@ -97,11 +95,12 @@ func (c *candidates) observe(judge func(*candidate) evidence) {
 	total := 0.0
 	for i := range c.all {
 		one := &c.all[i]
-		e := judge(one)
-		for source, v := range e {
+		sum := 0.0
+		for source, v := range judge(one) {
+			sum += v
 			one.support[source] = supportKeep*one.support[source] + v + tiny
 		}
-		one.belief *= math.Exp(floats.Sum(e[:])) * math.Pow(one.prior, priorWeight)
+		one.belief *= math.Exp(sum) * math.Pow(one.prior, priorWeight)
 		one.motion = 0
 		total += one.belief
 	}
