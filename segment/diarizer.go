@@ -25,10 +25,10 @@ const framesPerSecond = spectrum.Rate / spectrum.BlockSize
 
 // Options say which cues there are. Nothing is computed for one that is off.
 type Options struct {
-	// Place is the array's track, Voice the MFCCs and the pitch, Blobs the
+	// Place is the array's track, Voice the MFCCs and the ripple, Blobs the
 	// eigen-blobs, and Information the mutual-information localiser.
 	Place, Voice, Blobs, Information bool
-	// Hindsight keeps every frame of speech, about 2 kB each with pictures, for Diarizer.Hindsight.
+	// Hindsight keeps every frame of speech, about 2.5 kB each with pictures, for Diarizer.Hindsight.
 	Hindsight bool
 }
 
@@ -39,7 +39,7 @@ type Observation struct {
 	// Crosstalk says that Hops holds a second voice too.
 	Crosstalk bool
 	Hops      [spectrum.HopsPerBlock]speech.Hop
-	// Ripple is that of the hops that are Clear, or nil.
+	// Ripple is that of the hops that are Clear. It is given with every Fresh frame or with none, and is not kept.
 	Ripple *voiceprint.Ripple
 	Place  place.Fix
 	// Motion is the difference image of the new picture, or nil. It is not kept.
@@ -81,9 +81,9 @@ type Diarizer struct {
 	record   record
 	schedule schedule
 
-	tick   int
-	quiet  int
-	merges []Merge
+	// tick counts the frames, and quiet the hops since the last with speech.
+	tick, quiet int
+	merges      []Merge
 	// resting maps each id that reviews find no voice for to the frames of speech that had been heard when they first did not.
 	resting map[int]int
 }
@@ -100,13 +100,12 @@ func New(options Options) *Diarizer {
 // Step takes in the next frame. The Decision's Information is valid until the next.
 func (d *Diarizer) Step(in *Observation) Decision {
 	var decision Decision
-	seen := in.Motion != nil
-	if seen && d.localiser != nil {
+	if in.Motion != nil && d.localiser != nil {
 		d.localiser.Push(loudness(in), in.Motion)
 	}
 	if in.Speaking {
 		frame := d.history.blank()
-		d.describe(frame, in, seen)
+		d.describe(frame, in)
 		decision = d.follower.follow(frame)
 		d.history.add(frame, decision.Speaker)
 		d.schedule.heard(d.follower.doubtful())
@@ -129,22 +128,16 @@ func (d *Diarizer) Step(in *Observation) Decision {
 
 // describe keeps of a frame what tells its speaker. Hops without speech are
 // dropped, and so are those with two voices.
-func (d *Diarizer) describe(frame *cluster.Frame, in *Observation, seen bool) {
-	*frame = cluster.Frame{Tick: d.tick, Place: in.Place, Motion: frame.Motion, Voice: voiceprint.Sample{Ripple: frame.Voice.Ripple}, Quiet: d.quiet, Seen: seen && d.options.Blobs}
-	if frame.Seen {
-		if frame.Motion == nil {
-			frame.Motion = new(blob.Motion)
-		}
-		*frame.Motion = *in.Motion
+func (d *Diarizer) describe(frame *cluster.Frame, in *Observation) {
+	frame.Tick, frame.Quiet, frame.Place, frame.Voice.Hops = d.tick, d.quiet, in.Place, 0
+	if frame.Seen = in.Motion != nil && d.options.Blobs; frame.Seen {
+		keep(&frame.Motion, in.Motion)
 	}
 	if !d.options.Voice || !in.Fresh || in.Crosstalk {
 		return
 	}
 	if in.Ripple != nil {
-		if frame.Voice.Ripple == nil {
-			frame.Voice.Ripple = new(voiceprint.Ripple)
-		}
-		*frame.Voice.Ripple = *in.Ripple
+		keep(&frame.Voice.Ripple, in.Ripple)
 	}
 	for i := range in.Hops {
 		hop := &in.Hops[i]
@@ -154,6 +147,14 @@ func (d *Diarizer) describe(frame *cluster.Frame, in *Observation, seen bool) {
 		copy(frame.Voice.MFCC[frame.Voice.Hops][:], hop.MFCC[1:])
 		frame.Voice.Hops++
 	}
+}
+
+// keep copies a value into storage that a recycled frame has already.
+func keep[T any](storage **T, value *T) {
+	if *storage == nil {
+		*storage = new(T)
+	}
+	**storage = *value
 }
 
 // Clear reports whether a hop holds enough of a voice of the room to describe it.

@@ -18,6 +18,8 @@ const (
 	pauseSeconds = 1.0
 	// blipSeconds is the shortest span that is speech rather than a noise.
 	blipSeconds = 0.25
+	// Speech before the first that comes within faintDB of the median level is from the background.
+	faintDB = 10
 )
 
 // Span is a stretch of one speaker's speech, in seconds from the first step.
@@ -50,6 +52,8 @@ type note struct {
 	speaker int
 	// The speech runs from hop first up to hop end of the frame. Both are 0 if it is only hangover.
 	first, end int8
+	// level is the highest SNR of those hops, in dB.
+	level float32
 }
 
 func (r *record) add(frame *cluster.Frame, speaker int, in *Observation) {
@@ -59,7 +63,7 @@ func (r *record) add(frame *cluster.Frame, speaker int, in *Observation) {
 			if n.end == 0 {
 				n.first = int8(i)
 			}
-			n.end = int8(i + 1)
+			n.end, n.level = int8(i+1), max(n.level, in.Hops[i].SNR)
 		}
 	}
 	r.frames, r.notes = append(r.frames, frame), append(r.notes, n)
@@ -111,8 +115,9 @@ func (d *Diarizer) Hindsight() (spans []Span, speakers []Speaker) {
 // spans joins the frames' speech across short pauses, and leaves out the hangover, which only a live decision needs.
 func (r *record) spans(speaker func(frame int) int, duration float64) []Span {
 	var spans []Span
+	first := r.firstTalker()
 	for i, n := range r.notes {
-		if n.end == 0 {
+		if n.end == 0 || i < first {
 			continue
 		}
 		hop := r.frames[i].Tick * spectrum.HopsPerBlock
@@ -132,6 +137,26 @@ func (r *record) spans(speaker func(frame int) int, duration float64) []Span {
 		spans = append(spans, next)
 	}
 	return slices.DeleteFunc(spans, func(s Span) bool { return s.End-s.Start < blipSeconds })
+}
+
+// firstTalker returns the first frame of the room's own talk. Until the speech detector has
+// heard someone nearby, it has nothing to hold faint talk in the background against.
+func (r *record) firstTalker() int {
+	var levels []float32
+	for _, n := range r.notes {
+		if n.end != 0 {
+			levels = append(levels, n.level)
+		}
+	}
+	if levels == nil {
+		return 0
+	}
+	slices.Sort(levels)
+	first := slices.IndexFunc(r.notes, func(n note) bool { return n.level >= levels[len(levels)/2]-faintDB })
+	for first > 0 && r.frames[first-1].Tick == r.frames[first].Tick-1 {
+		first--
+	}
+	return first
 }
 
 // home returns the fix of a cluster's that has most of its others near it.

@@ -10,8 +10,8 @@ import (
 
 const (
 	// A review takes time in proportion to the history. One is due when the
-	// history has gained a routineShare, which keeps their cost a second constant; or
-	// an urgentShare, if reviewFrames of that went to someone without a model.
+	// history has gained a routineShare and reviewFrames, which keeps their cost a second constant; or
+	// an urgentShare, if doubtFrames of that fitted no model.
 	routineShare = 1.0 / 6
 	urgentShare  = 1.0 / 40
 	reviewFrames = 15
@@ -77,7 +77,7 @@ func (d *Diarizer) Apply(r *Review) {
 	labels := r.result.Labels
 	pairs := overlaps(labels, func(frame int) int { return d.history.entries[frame].given })
 	ids := claim(pairs, len(r.result.Speakers))
-	d.follower.renew(r.result, ids, pairs, float64(r.frames[len(r.frames)-1].Tick+1)/framesPerSecond)
+	d.follower.renew(r.result, ids, pairs, r.frames[len(r.frames)-1].Tick+1)
 	d.retire(pairs, ids)
 	d.history.trim(labels, !d.options.Hindsight)
 	d.schedule.running = false

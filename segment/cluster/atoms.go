@@ -24,12 +24,16 @@ const (
 	// There are as many intermediate clusters as in the paper, or one for each atomsPerCluster atoms if that is more.
 	fewestClusters  = 16
 	atomsPerCluster = 6
+	// mostGroups bounds the clusters, and so the speakers of one recording.
+	mostGroups = 64
 	// placeFrames at each end of an atom are searched for its best fix.
 	placeFrames = 8
 	// The log odds that two atoms are one person are edgePrior, since most are not, and these times their −ΔBIC and their likeness.
 	edgePrior    = -5.0
 	edgeBIC      = 0.5
 	edgeLikeness = 25.0
+	// edgeGate is the log odds under which an edge is too weak to be worth its ΔBIC, the dearest part.
+	edgeGate = -2.0
 )
 
 // atom is a run of frames of one speaker: the paper's atomic temporal primitive.
@@ -118,9 +122,18 @@ func (f *features) firstGroups(atoms []atom) []*group {
 			}
 			groups = append(groups, g)
 		}
-		groups = f.merge(groups, firstCaution)
+		groups = f.fewer(f.merge(groups, firstCaution))
 	}
 	return groups
+}
+
+// fewer returns mostGroups at most. Resegmentation deals out the frames of those that it drops.
+func (f *features) fewer(groups []*group) []*group {
+	if len(groups) > mostGroups {
+		groups = f.merge(groups, 0)
+		slices.SortStableFunc(groups, func(a, b *group) int { return b.frames - a.frames })
+	}
+	return groups[:min(len(groups), mostGroups)]
 }
 
 // affinities returns the graph over single atoms whose edges are the probabilities that they are one person.
@@ -151,5 +164,3 @@ func (f *features) affinities(singles []*group) [][]float32 {
 	}
 	return affinity
 }
-
-const edgeGate = -2.0

@@ -7,7 +7,7 @@ const (
 	followedCost = 12.0
 	unbrokenCost = 7.0
 	breathCost   = 3.5
-	movedCost    = 2.0
+	movedCost    = 3.0
 	pausedCost   = 1.0
 )
 

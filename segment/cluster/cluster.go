@@ -23,8 +23,8 @@ const (
 	// firstCaution is the likeness that the first merging asks beyond the last. A
 	// cluster of two voices is like everyone and would swallow them all, so the
 	// doubtful merges wait until resegmentation has cleaned the clusters.
-	firstCaution = 0.12
-	// fewestFrames is the speech that hindsight asks of a speaker. Less is a cough, an "mm-hm" or an echo.
+	firstCaution = 0.1
+	// fewestFrames is the speech that makes a speaker. Less is a cough, an "mm-hm" or an echo.
 	fewestFrames = 16
 )
 
@@ -54,8 +54,8 @@ type Result struct {
 	Scorer *Scorer
 }
 
-// Run diarizes frames, which are in order of time and at least one. If the
-// recording is complete, whoever has hardly spoken by its end is taken for someone else.
+// Run diarizes frames, which are in order of time and at least one. Whoever has hardly
+// spoken is taken for someone else, unless they have a place of their own and the recording is not complete.
 func Run(frames []*Frame, complete bool) Result {
 	f := learn(frames)
 	groups := f.firstGroups(f.atoms())
@@ -65,6 +65,8 @@ func Run(frames []*Frame, complete bool) Result {
 	}
 	if complete {
 		groups = f.merge(f.resegment(withoutSlight(groups)), 0)
+	}
+	if complete || !f.placed {
 		groups = f.resegment(withoutSlight(groups))
 	}
 	slices.SortFunc(groups, func(a, b *group) int { return a.atoms[0].from - b.atoms[0].from })

@@ -17,8 +17,6 @@ const (
 	// several; and a voice for enoughHops at most, since it drifts over the minutes.
 	ubmWeight  = 0.2
 	enoughHops = 2000
-	// timbreComponents of the MFCCs are what ΔBIC compares.
-	timbreComponents = 19
 	// motionComponents of the difference images hold the eigen-blobs, and the first changeComponents join the search for changes.
 	motionComponents = 16
 	changeComponents = 6
@@ -33,7 +31,7 @@ const (
 
 // The priors of the Gaussian streams.
 var (
-	timbreModel = &bic.Model{Dims: timbreComponents, Weight: 0.1, Enough: enoughHops, Shrink: 30, Centre: 3}
+	timbreModel = &bic.Model{Dims: voiceprint.Coefficients, Weight: 0.1, Enough: enoughHops, Shrink: 30, Centre: 3}
 	changeModel = &bic.Model{Dims: changeComponents, Weight: 0.2, Enough: 100, Shrink: 10, Centre: 1}
 	// motionModel only sums up; nothing is inferred under it.
 	motionModel = &bic.Model{Dims: motionComponents}

@@ -11,6 +11,9 @@ import (
 // MostSeats is how many of a speaker's places are remembered.
 const MostSeats = 3
 
+// halfKnown is the number of frames from which a room's voices are half known.
+const halfKnown = 50.0
+
 // Speaker is the model of one person.
 type Speaker struct {
 	// Voiced says that there is a model of their voice.
@@ -68,7 +71,8 @@ func (f *features) scorer() *Scorer {
 	if f.voices == nil {
 		return new(Scorer)
 	}
-	return &Scorer{space: f.voices.Space, gain: f.voices.gain(), vector: voiceprint.Speech{Sum: make([]float32, f.voices.Size())}}
+	known := float32(len(f.frames)) / (float32(len(f.frames)) + halfKnown)
+	return &Scorer{space: f.voices.Space, gain: known * f.voices.gain(), vector: voiceprint.Speech{Sum: make([]float32, f.voices.Size())}}
 }
 
 // Hear takes the frame that Score is about.

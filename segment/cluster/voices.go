@@ -11,8 +11,8 @@ const (
 	firstLikeness = 0.1
 	// roomPairs is how many pairs of neighbours the room's likeness is worth in that of one cluster.
 	roomPairs = 3.0
-	// A frame's score counts for frameGain over the room's likeness, so that it says as much
-	// between like voices as between unlike ones. faintLikeness is where that stops.
+	// A frame's score counts for frameGain over the room's likeness, so that it says as much between like
+	// voices as between unlike ones. The likeness is taken as faintLikeness at least, and gainFloor is added.
 	frameGain     = 5.0
 	faintLikeness = 0.05
 	gainFloor     = 0.03

@@ -36,6 +36,8 @@ type Localiser struct {
 	blur    *picture.Blur
 	regions picture.Regions
 
+	basis               [1 + Features][window]float32
+	residual, score     [blob.Cells]float32
 	information, winner *picture.Map
 }
 
@@ -87,11 +89,11 @@ func (l *Localiser) Locate() *picture.Map {
 // measure regresses every cell on an orthonormal basis of the constant and the sound's features.
 func (l *Localiser) measure() {
 	n := min(l.frames, window)
-	var basis [1 + Features][window]float32
+	basis, residual, score := &l.basis, &l.residual, &l.score
 	vec.Affine(basis[0][:n], basis[0][:n], 0, 1)
 	copy(basis[1:], l.sound[:])
 
-	var residual, score [blob.Cells]float32
+	clear(residual[:])
 	for i := range n {
 		vec.MulAdd(residual[:], l.motion[i][:], l.motion[i][:])
 	}

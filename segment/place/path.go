@@ -4,8 +4,11 @@ import "math"
 
 const (
 	// roamerShare of people do not keep to a seat, and have gone somewhere else before roamShare of their turns.
-	roamerShare = 0.1
-	roamShare   = 0.5
+	roamerShare = 0.03
+	roamShare   = 0.7
+	// A turn that ends several times walkMetres from its start was spoken on the move, which a sitter does with the probability walkingSitter.
+	walkMetres    = 0.15
+	walkingSitter = 0.01
 )
 
 // Path weighs the places of a run of turns as those of one person, who either
@@ -21,6 +24,9 @@ func (p *Path) Visit(start, end *Fix) {
 	if p.last != nil && start.Known {
 		m := compare(*p.last, *start)
 		p.sitting, p.roving = p.sitting+m.odds(Settled), p.roving+m.odds(roamShare)
+	}
+	if start.Known && end.Known && density(*start, *end, walkMetres) < 1 {
+		p.sitting, p.roving = p.sitting+math.Log(walkingSitter), p.roving+math.Log(roamShare)
 	}
 	if end.Known {
 		p.last = end

@@ -27,7 +27,7 @@ const (
 	strollMetres = 1.5
 	// A new track is on an echo or a noise with the probability firstDoubt. That
 	// falls by e with each doubtFrames for which it is followed, down to lastDoubt.
-	firstDoubt  = 0.3
+	firstDoubt  = 0.12
 	doubtFrames = 3.0
 	lastDoubt   = 0.001
 	// swapSeconds is the least time in which one person can take another's place.

@@ -15,6 +15,9 @@ import (
 // by then, several cuts are about as good, and any mixture of them serves.
 const powerSteps = 40
 
+// cheapCut is the normalised cut, from 0 to 2, under which a group is plainly two.
+const cheapCut = 0.5
+
 // part is a set of nodes, ordered so that its best cut falls before nodes[at].
 type part struct {
 	nodes []int
@@ -23,7 +26,7 @@ type part struct {
 }
 
 // Partition splits the nodes into count groups, or single nodes if there are
-// fewer. Each step takes the cheapest normalised cut that any group offers.
+// fewer, and on while any group is plainly two. Each step takes the cheapest normalised cut that any offers.
 // affinity is symmetric and positive, the diagonal included.
 func Partition(affinity [][]float32, count int) [][]int {
 	all := make([]int, len(affinity))
@@ -31,7 +34,7 @@ func Partition(affinity [][]float32, count int) [][]int {
 		all[i] = i
 	}
 	parts := []part{bisect(affinity, all)}
-	for len(parts) < min(count, len(all)) {
+	for len(parts) < len(all) {
 		next := 0
 		for i, p := range parts {
 			if p.cost < parts[next].cost {
@@ -39,6 +42,9 @@ func Partition(affinity [][]float32, count int) [][]int {
 			}
 		}
 		p := parts[next]
+		if len(parts) >= count && p.cost > cheapCut {
+			break
+		}
 		parts[next] = bisect(affinity, p.nodes[:p.at])
 		parts = append(parts, bisect(affinity, p.nodes[p.at:]))
 	}

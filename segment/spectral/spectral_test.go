@@ -39,6 +39,20 @@ func TestPlantedGroupsAreFound(t *testing.T) {
 	}
 }
 
+func TestMoreGroupsThanAskedForAreNotLumpedTogether(t *testing.T) {
+	affinity := planted(60, 20)
+	for i, row := range affinity {
+		for j := range row {
+			if row[j] = 1e-4; i%20 == j%20 {
+				row[j] = 1
+			}
+		}
+	}
+	if groups := Partition(affinity, 16); len(groups) != 20 {
+		t.Errorf("20 groups come out as %v", groups)
+	}
+}
+
 func TestFewerNodesThanGroupsStandAlone(t *testing.T) {
 	if groups := Partition(planted(3, 1), 16); len(groups) != 3 {
 		t.Errorf("the groups are %v", groups)

@@ -124,11 +124,11 @@ func (s *Space) normalise(v []float32, length float32) {
 // measure sets dst to the raw parts of a sample.
 func (s *Space) measure(dst []float32, sample *Sample) {
 	var z, unit [Coefficients][spectrum.HopsPerBlock]float32
-	var hop [Coefficients]float32
+	hop := dst[:Coefficients]
 	for h := range sample.Hops {
-		s.Timbre.Project(hop[:], sample.MFCC[h][:])
+		s.Timbre.Project(hop, sample.MFCC[h][:])
 		const tiny = 1e-6
-		shrink := float32(1 / math.Sqrt(float64((vec.Dot(hop[:], hop[:])+tiny)*float32(sample.Hops))))
+		shrink := float32(1 / math.Sqrt(float64((vec.Dot(hop, hop)+tiny)*float32(sample.Hops))))
 		for d, v := range hop {
 			z[d][h], unit[d][h] = v/float32(sample.Hops), v*shrink
 		}
