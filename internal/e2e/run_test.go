@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -65,6 +66,23 @@ func TestEveryTurnEndsOnceThroughACrashAndAStop(t *testing.T) {
 	if first, last := ends[0], ends[len(ends)-1]; first.ID != before[0].ID || first.Speaker == last.Speaker {
 		t.Errorf("the turns before and after the crash ended as %+v and %+v", first, last)
 	}
+}
+
+func TestEventsGoOnWhileTheStateFolderCannotBeUsed(t *testing.T) {
+	t.Parallel()
+	r := newRoom(t, exchange())
+	card := r.useCard()
+	card.Loop(r.path(rig.SoundName))
+	obstacle := write(t, r.path("state"), "a file where the folder should be")
+	daemon := r.run(card.Env...)
+	r.inbox.Await("status", `"journal":"degraded"`)
+	r.awaitEvent()
+	check(t, os.Remove(obstacle))
+	r.inbox.Await("status", `"journal":"online"`)
+	r.awaitEvent()
+	daemon.stop()
+	r.inbox.Await("available", "offline")
+	turns(t, r.inbox.Events())
 }
 
 func TestBusyHTTPPortIsReportedAndRetried(t *testing.T) {
@@ -133,6 +151,7 @@ func TestFaultyMicrophonesAreNamedAndTrackingGoesOn(t *testing.T) {
 	t.Parallel()
 	faults := map[string]simulator.Fault{
 		"dead":     {Microphone: 0, Kind: simulator.Dead, From: 2},
+		"clipping": {Microphone: 2, Kind: simulator.Clipping, From: 2},
 		"noisy":    {Microphone: 4, Kind: simulator.Noisy, From: 2},
 		"reversed": {Microphone: 6, Kind: simulator.Reversed},
 	}

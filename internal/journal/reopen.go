@@ -32,12 +32,12 @@ func (j *Journal) load(wait time.Duration) {
 	j.ledger = saved
 }
 
-// retry goes back to a file that could not be opened, once no event or turn depends on the numbering in memory.
+// retry goes back to a file that could not be opened, once every event that was numbered in memory is published.
 func (j *Journal) retry() {
 	j.writing.Lock()
 	defer j.writing.Unlock()
 	j.mu.Lock()
-	due := j.options.Path != "" && j.store == nil && len(j.held)+len(j.queue) == 0 && j.ledger.Ending == nil
+	due := j.options.Path != "" && j.store == nil && len(j.held) == 0
 	j.mu.Unlock()
 	if due {
 		j.load(noWait)
