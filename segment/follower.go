@@ -21,10 +21,11 @@ const (
 	// switchShare is the part of hindsight's cost of a change of speaker that a live
 	// decision pays. It has to follow at once, and can think again.
 	switchShare = 0.5
-	// A frame's voice and motion count for frameLimit at most, times liveGain, or placedGain beside a place.
+	// placedSwitchShare is the same with an array, which shows most changes by itself.
+	placedSwitchShare = 0.6
+	// A frame's voice and motion count for frameLimit at most, and beside a place, which holds the line against noise, placedGain times that.
 	frameLimit = 3.0
 	placedGain = 1.3
-	liveGain   = 1.0
 	// The place goes on counting in each frame, so that only a clear voice outweighs it in the end:
 	// by seatGain times its odds, and by awayCost against whoever it does not fit.
 	seatGain = 0.03
@@ -88,6 +89,7 @@ func (f *follower) cross(frame *cluster.Frame) {
 	floor := -switchShare * boundary.Cost()
 	newcomer := floor - doubtCost
 	if f.placed {
+		floor = -placedSwitchShare * boundary.Cost()
 		newcomer = floor - strangerCost - lateCost*float64(f.heard)/float64(f.heard+lateFrames)
 	}
 	f.stranger = max(f.stranger, newcomer)
@@ -110,7 +112,7 @@ func (f *follower) cross(frame *cluster.Frame) {
 
 // weigh adds what the frame's place, voice and motion say of each person.
 func (f *follower) weigh(frame *cluster.Frame) {
-	gain := liveGain
+	gain := 1.0
 	if frame.Place.Known {
 		f.fixes++
 		gain, frame.Place.Frames = placedGain, f.fixes

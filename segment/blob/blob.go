@@ -19,7 +19,7 @@ const (
 	// outsideEigen is what an excess counts for where the eigenvector is zero, against 1 more at its peak.
 	outsideEigen = 0.5
 	// halfTrusted is the number of frames at which a blob counts for half.
-	halfTrusted = 20
+	halfTrusted = 40
 	// leastDensity floors a blob in Compare, which is otherwise infinite where only one of two is zero.
 	leastDensity = 0.01 / Cells
 )

@@ -15,6 +15,8 @@ const (
 	// Blobs that overlap by sameOverlap say nothing; each further 1 is worth overlapOdds.
 	sameOverlap = 0.4
 	overlapOdds = 12.0
+	// movedShare of that counts against someone who may have changed seats.
+	movedShare = 0.3
 	// In choosing the next pair, these are the log odds that a unit of likeness and of equation 7 are worth.
 	likenessRank = 30.0
 	distanceRank = 5.0
@@ -90,8 +92,8 @@ func (f *features) compare(a, b *group, caution float64) pairing {
 		var overlap float64
 		divergence, overlap = blob.Compare(a.blob, b.blob)
 		beta = min(a.blob.Trust, b.blob.Trust) // equation 8
-		if odds = beta * overlapOdds * (overlap - sameOverlap); odds < 0 && !interleaved(a, b) {
-			odds /= 2 // it may be one person in another seat
+		if odds = beta * overlapOdds * (overlap - sameOverlap); odds < 0 {
+			odds *= f.apartShare(a, b)
 		}
 	}
 	var voiceOdds, likeness, distance float64
@@ -108,7 +110,13 @@ func (f *features) compare(a, b *group, caution float64) pairing {
 // phrases is how much speech a comparison of two groups rests on, which is set by the shorter.
 func phrases(a, b *group) float64 { return 1 / (1/a.print.Phrases() + 1/b.print.Phrases()) }
 
-// interleaved reports whether each of two groups speaks after the other has begun.
-func interleaved(a, b *group) bool {
-	return a.atoms[len(a.atoms)-1].from > b.atoms[0].from && b.atoms[len(b.atoms)-1].from > a.atoms[0].from
+// apartShare is how far disjoint blobs show that two groups are two people. A blob is motion in
+// excess of the other frames', so two groups that are all the speech have disjoint ones
+// whoever they are. And if one falls silent before the other starts, it may be one person in another seat.
+func (f *features) apartShare(a, b *group) float64 {
+	share := 1 - float64(a.frames+b.frames)/float64(len(f.frames))
+	if a.atoms[len(a.atoms)-1].from < b.atoms[0].from || b.atoms[len(b.atoms)-1].from < a.atoms[0].from {
+		share *= movedShare
+	}
+	return share
 }
