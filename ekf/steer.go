@@ -3,6 +3,7 @@ package ekf
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
@@ -27,41 +28,50 @@ var chanceRise = [levels]float32{0, 0.3, 0.35, 0.4, 0.37, 0.33, 0.3}
 type steerer struct {
 	*grid
 	pairs []tdoa.Pair
-	// pooled holds the correlation once for each level, size values each, and then one zero.
-	pooled []float32
-	size   int
+	// pooled holds a zero, and then one pair's function once for each level.
+	// The pairs take turns in it, so that it stays in the processor's first cache.
+	pooled *vec.Table
 	// deepest is the highest level that each pair is looked up at.
 	deepest []int
-	// lookups holds, for each cell, each pair's index into pooled.
-	lookups []uint32
-	// response is each site's, as a z-score, and layer its best cell.
+	// lookups holds, for each pair, each cell's index into pooled, and sums each cell's
+	// response. Both run layer by layer.
+	lookups [][]uint16
+	sums    []float32
+	// response is each site's, as a z-score.
 	response []float32
-	layer    []uint8
 }
 
 func newSteerer(pairs []tdoa.Pair, survey *survey, space *space) *steerer {
-	g, size := newGrid(space), len(tdoa.NewCorrelation(pairs).Values)
+	g := newGrid(space)
 	s := &steerer{
-		grid: g, pairs: pairs, pooled: make([]float32, levels*size+1), size: size, deepest: make([]int, len(pairs)),
-		lookups:  make([]uint32, 0, len(g.cells)*len(pairs)),
-		response: make([]float32, len(g.plan)), layer: make([]uint8, len(g.plan)),
+		grid: g, pairs: pairs, pooled: new(vec.Table), deepest: make([]int, len(pairs)),
+		sums: make([]float32, len(g.cells)), response: make([]float32, len(g.plan)),
+	}
+	for range pairs {
+		s.lookups = append(s.lookups, make([]uint16, len(g.cells)))
 	}
 	paths, slack := make([]path, len(survey.stated)), 0.0
 	if space.ranging {
 		slack = askew
 	}
-	for _, c := range g.cells {
+	for i, c := range g.cells {
+		if !space.admits(c.centre) {
+			continue
+		}
 		survey.trace(paths, c.centre)
+		site, layer := i/g.layers, i%g.layers
 		for p, pair := range pairs {
-			index := len(s.pooled) - 1
-			if level, first := window(paths[pair.A], paths[pair.B], c.size, slack, pair); space.admits(c.centre) && first <= pair.Reach && first >= -pair.Reach {
-				index, s.deepest[p] = level*size+pair.Zero+first, max(s.deepest[p], level)
+			if level, first := window(paths[pair.A], paths[pair.B], c.size, slack, pair); first <= pair.Reach && first >= -pair.Reach {
+				s.lookups[p][layer*len(g.plan)+site] = uint16(levelStart(pair, level) + pair.Reach + first)
+				s.deepest[p] = max(s.deepest[p], level)
 			}
-			s.lookups = append(s.lookups, uint32(index))
 		}
 	}
 	return s
 }
+
+// levelStart is where a level of a pair's function starts in pooled.
+func levelStart(pair tdoa.Pair, level int) int { return 1 + level*(2*pair.Reach+1) }
 
 // window returns the level and the first lag of the values that a cell of some size could cause, given the paths from its centre.
 func window(a, b path, size r3.Vec, slack float64, pair tdoa.Pair) (level, first int) {
@@ -76,48 +86,42 @@ func window(a, b path, size r3.Vec, slack float64, pair tdoa.Pair) (level, first
 
 // steer sets the response of every site to c.
 func (s *steerer) steer(c *tdoa.Correlation) {
-	s.pool(c)
-	lookups, n, pooled := s.lookups, len(s.pairs), s.pooled
-	for site := range s.response {
-		var best float32
-		for layer := range s.layers {
-			var even, odd float32
-			cell := lookups[:n]
-			for ; len(cell) > 1; cell = cell[2:] {
-				even += pooled[cell[0]]
-				odd += pooled[cell[1]]
-			}
-			if len(cell) > 0 {
-				even += pooled[cell[0]]
-			}
-			if lookups = lookups[n:]; even+odd > best {
-				best, s.layer[site] = even+odd, uint8(layer)
-			}
+	clear(s.sums)
+	for p := range s.pairs {
+		if c.Active[p] {
+			s.pool(p, c.Of(p))
+			vec.AddLookups(s.sums, s.pooled, s.lookups[p])
 		}
-		s.response[site] = best
+	}
+	clear(s.response)
+	for layer := range slices.Chunk(s.sums, len(s.plan)) {
+		vec.Greater(s.response, layer, s.response)
 	}
 	vec.Scale(s.response, s.response, float32(1/c.Norm()))
 }
 
-// pool sets each level to the weighted maxima of c over windows twice as wide as the level before.
-func (s *steerer) pool(c *tdoa.Correlation) {
-	for p, pair := range s.pairs {
-		weight := float32(pair.Weight)
-		if !c.Active[p] {
-			weight = 0
-		}
-		narrow := pair.Span(s.pooled)
-		vec.Clamp(narrow, c.Of(p), -peakCap, peakCap)
-		vec.Scale(narrow, narrow, weight)
-		for level := 1; level <= s.deepest[p]; level++ {
-			wide, shift := pair.Span(s.pooled[level*s.size:]), min(1<<(level-1), len(narrow))
-			copy(wide[len(wide)-shift:], narrow[len(wide)-shift:])
-			vec.Greater(wide, narrow, narrow[shift:])
-			vec.Affine(wide, wide, 1, -weight*chanceRise[level])
-			narrow = wide
-		}
+// pool sets each level to the weighted maxima of pair p's function over windows twice as wide as the level before.
+func (s *steerer) pool(p int, function []float32) {
+	pair, weight := s.pairs[p], float32(s.pairs[p].Weight)
+	narrow := s.pooled[levelStart(pair, 0):][:len(function)]
+	vec.Clamp(narrow, function, -peakCap, peakCap)
+	vec.Scale(narrow, narrow, weight)
+	for level := 1; level <= s.deepest[p]; level++ {
+		wide, shift := s.pooled[levelStart(pair, level):][:len(function)], min(1<<(level-1), len(narrow))
+		copy(wide[len(wide)-shift:], narrow[len(wide)-shift:])
+		vec.Greater(wide, narrow, narrow[shift:])
+		vec.Affine(wide, wide, 1, -weight*chanceRise[level])
+		narrow = wide
 	}
 }
 
 // best returns the cell of a site that responded most.
-func (s *steerer) best(site int) cell { return s.cells[site*s.layers+int(s.layer[site])] }
+func (s *steerer) best(site int) cell {
+	best := 0
+	for layer := range s.layers {
+		if s.sums[layer*len(s.plan)+site] > s.sums[best*len(s.plan)+site] {
+			best = layer
+		}
+	}
+	return s.cells[site*s.layers+best]
+}

@@ -1,6 +1,8 @@
 package vec
 
 import (
+	"unsafe"
+
 	"github.com/tphakala/simd/c64"
 	"github.com/tphakala/simd/f32"
 )
@@ -35,7 +37,21 @@ func MulComplex(dst, a, b []complex64) { c64.Mul(dst, a, b) }
 func MulConj(dst, a, b []complex64) { c64.MulConj(dst, a, b) }
 
 // MulReal sets dst = a · gain.
-func MulReal(dst, a []complex64, gain []float32) { c64.MulReal(dst, a, gain) }
+func MulReal(dst, a []complex64, gain []float32) {
+	// The library's own MulReal is plain Go, and slower than these two vector passes.
+	var doubled [256]float32
+	for n := min(len(dst), len(a), len(gain)); n > 0; {
+		k := min(n, len(doubled)/2)
+		f32.Interleave2(doubled[:2*k], gain[:k], gain[:k])
+		f32.Mul(parts(dst), parts(a), doubled[:2*k])
+		dst, a, gain, n = dst[k:], a[k:], gain[k:], n-k
+	}
+}
+
+// parts is the memory of a, as real and imaginary parts by turns.
+func parts(a []complex64) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(a))), 2*len(a))
+}
 
 // AddComplex sets dst = a + b.
 func AddComplex(dst, a, b []complex64) { c64.Add(dst, a, b) }

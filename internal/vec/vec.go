@@ -63,5 +63,8 @@ func MaxAbs(a []float32) float32 { return f32.MaxAbs(a) }
 // ArgMax returns the index of the largest value of a.
 func ArgMax(a []float32) int { return f32.MaxIdx(a) }
 
+// FromInt16 sets dst = s · a.
+func FromInt16(dst []float32, a []int16, s float32) { f32.Int16ToFloat32Scale(dst, a, s) }
+
 // Deinterleave sets dst[c][i] = src[i·len(dst)+c].
 func Deinterleave(dst [][]float32, src []float32) { f32.DeinterleaveN(dst, src) }
