@@ -69,7 +69,7 @@ func run(ctx context.Context, options Options) (Summary, error) {
 	bar := newProgress(options.Progress, in.duration)
 	defer bar.clear()
 
-	for {
+	for ctx.Err() == nil {
 		block, pic, err := in.next(ctx)
 		if errors.Is(err, io.EOF) {
 			break

@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"talkerd/internal/child"
+	"talkerd/internal/pcm"
 )
 
 // latestStart is the most seconds by which a silent film may begin late on
@@ -47,6 +48,7 @@ type File struct {
 	HasSound, HasVideo bool
 
 	format     string
+	plain      bool    // a WAV file that needs no decoder
 	origin     float64 // the timestamp, in seconds, that is media time 0 for all its streams
 	soundStart float64 // the sound's first timestamp
 }
@@ -71,6 +73,11 @@ type probe struct {
 func Probe(ctx context.Context, path string, log *slog.Logger) (*File, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, fmt.Errorf("%s: %w; check the path", path, errors.Unwrap(err))
+	}
+	// Starting ffprobe and ffmpeg costs as much as a minute of the pipeline's hearing.
+	if sound, seconds, err := pcm.OpenFile(path); err == nil {
+		sound.Close()
+		return &File{Path: path, Duration: seconds, HasSound: true, plain: true}, nil
 	}
 	process, err := start(child.Command(ctx, "ffprobe", "-v", "error", "-of", "json", "-show_entries",
 		"stream=codec_type,start_time:stream_disposition=attached_pic:format=format_name,start_time,duration", "-i", fileURL(path)), log)

@@ -20,6 +20,13 @@ func (f *File) OpenSound(ctx context.Context, log *slog.Logger) (*pcm.Stream, er
 	if !f.HasSound {
 		return nil, fmt.Errorf("%s has no sound; give a recording with a sound track", f.Path)
 	}
+	if f.plain {
+		sound, _, err := pcm.OpenFile(f.Path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Path, err)
+		}
+		return sound, nil
+	}
 	input := f.input()
 	if f.format == "wav" {
 		// The default of 4 kB a packet more than doubles the decoder's CPU time.

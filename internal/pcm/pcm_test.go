@@ -24,7 +24,7 @@ func convert(t *testing.T, rate, channels int, seconds float64, signal func(chan
 			stream.Write(Bytes([]float32{float32(signal(c, float64(i)/float64(rate)))}))
 		}
 	}
-	reader, err := readHeader(&stream)
+	reader, _, err := readHeader(&stream)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,5 +1,5 @@
-// Package pcm turns a stream of interleaved float32 samples, at any rate, into
-// the pipeline's blocks: a tenth of a second at 16 kHz, channel by channel.
+// Package pcm turns a stream of interleaved samples, at any rate, into the
+// pipeline's blocks: a tenth of a second at 16 kHz, channel by channel.
 package pcm
 
 import (
@@ -27,13 +27,14 @@ type Reader struct {
 	stream         io.Reader
 	rate, channels int
 	interleaved    []float32
+	integers       []int16 // nil unless the stream has 16-bit samples
 
 	resampler *resampler  // nil at 16 kHz
 	planar    [][]float32 // the resampler's input
 	fresh     [][]float32 // the part of planar after the history
 }
 
-// NewReader reads samples in this machine's byte order from stream.
+// NewReader reads float32 samples in this machine's byte order from stream.
 func NewReader(stream io.Reader, rate, channels int) (*Reader, error) {
 	if rate < MinRate || rate > MaxRate {
 		return nil, fmt.Errorf("the sample rate is %d Hz; use one from %d to %d", rate, MinRate, MaxRate)
@@ -78,12 +79,27 @@ func (r *Reader) Read(block [][]float32) error {
 
 func (r *Reader) readPlanar(dst [][]float32, frames int) error {
 	samples := r.interleaved[:frames*r.channels]
-	if _, err := io.ReadFull(r.stream, Bytes(samples)); err != nil {
-		return err
+	if r.integers != nil {
+		if _, err := io.ReadFull(r.stream, Bytes(r.integers[:len(samples)])); err != nil {
+			return err
+		}
+		vec.FromInt16(samples, r.integers, 1.0/(1<<15))
+	} else {
+		if _, err := io.ReadFull(r.stream, Bytes(samples)); err != nil {
+			return err
+		}
+		silenceNonsense(samples)
 	}
-	silenceNonsense(samples)
 	vec.Deinterleave(dst, samples)
 	return nil
+}
+
+// frameBytes is the size in the stream of one sample of every channel.
+func (r *Reader) frameBytes() int {
+	if r.integers != nil {
+		return 2 * r.channels
+	}
+	return 4 * r.channels
 }
 
 // silenceNonsense zeroes NaN, infinite and absurd samples, one of which would
@@ -100,8 +116,8 @@ func silenceNonsense(samples []float32) {
 }
 
 // Bytes is the memory of samples, as a Reader's stream carries it.
-func Bytes(samples []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(samples))), 4*len(samples))
+func Bytes[S float32 | int16](samples []S) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(samples))), len(samples)*int(unsafe.Sizeof(S(0))))
 }
 
 // MixDown averages all the channels of block into the first, and returns that one.

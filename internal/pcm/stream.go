@@ -1,23 +1,31 @@
 package pcm
 
 import (
-	"encoding/binary"
+	"cmp"
 	"errors"
 	"io"
 	"math"
+	"os"
 
 	"talkerd/internal/child"
 )
 
-// Stream is the sound that a child process writes: a WAV header, then float32 samples without end.
+// Stream is the sound of a WAV file, or of a child process that writes one without end.
 type Stream struct {
-	process *child.Process
-	blocks  *Reader
+	origin origin
+	blocks *Reader
+}
+
+// origin is where a Stream's bytes come from.
+type origin interface {
+	// Explain turns an error in reading into its reason, which is io.EOF at a proper end.
+	Explain(readErr error) error
+	Close()
 }
 
 // Open waits for the header. The process is closed with the stream, or at once on an error.
 func Open(process *child.Process) (*Stream, error) {
-	blocks, err := readHeader(process)
+	blocks, _, err := readHeader(process)
 	if err != nil {
 		defer process.Close()
 		if err = process.Explain(err); errors.Is(err, io.EOF) {
@@ -25,7 +33,42 @@ func Open(process *child.Process) (*Stream, error) {
 		}
 		return nil, err
 	}
-	return &Stream{process: process, blocks: blocks}, nil
+	return &Stream{origin: process, blocks: blocks}, nil
+}
+
+// OpenFile opens a WAV file of 16-bit or float samples, and returns its length in
+// seconds. It refuses every other file, which a decoder may still read.
+func OpenFile(path string) (*Stream, float64, error) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, 0, cmp.Or(err, errNotPlain)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	blocks, size, err := readHeader(f)
+	if err != nil {
+		f.Close()
+		return nil, 0, err
+	}
+	// A writer that cannot seek, or was cut off, leaves one of these.
+	if size == 0 || size == endless || size > info.Size() {
+		size = info.Size()
+	}
+	blocks.stream = io.LimitReader(f, size)
+	return &Stream{origin: file{f}, blocks: blocks}, float64(size) / float64(blocks.frameBytes()*blocks.rate), nil
+}
+
+type file struct{ file *os.File }
+
+func (f file) Close() { f.file.Close() }
+
+func (file) Explain(readErr error) error {
+	if errors.Is(readErr, io.ErrUnexpectedEOF) {
+		return io.EOF
+	}
+	return readErr
 }
 
 // Channels is how many channels the sound has.
@@ -35,7 +78,7 @@ func (s *Stream) Channels() int { return s.blocks.channels }
 func (s *Stream) Delay(seconds float64) {
 	r := s.blocks
 	frames := int64(math.Round(seconds * float64(r.rate)))
-	r.stream = io.MultiReader(io.LimitReader(silence{}, 4*frames*int64(r.channels)), r.stream)
+	r.stream = io.MultiReader(io.LimitReader(silence{}, frames*int64(r.frameBytes())), r.stream)
 }
 
 type silence struct{}
@@ -45,66 +88,14 @@ func (silence) Read(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Read fills block, which has Channels channels. It returns io.EOF when the
-// process has succeeded and less than a block is left.
+// Read fills block, which has Channels channels. It returns io.EOF when less
+// than a block is left, unless the process failed.
 func (s *Stream) Read(block [][]float32) error {
 	if err := s.blocks.Read(block); err != nil {
-		return s.process.Explain(err)
+		return s.origin.Explain(err)
 	}
 	return nil
 }
 
-// Close ends the process.
-func (s *Stream) Close() { s.process.Close() }
-
-type chunk struct {
-	ID   [4]byte
-	Size uint32
-}
-
-// header is how a WAV file starts.
-type header struct {
-	RIFF                 chunk
-	WAVE                 [4]byte
-	Format               chunk
-	Tag, Channels        uint16
-	Rate, BytesPerSecond uint32
-	FrameBytes, Bits     uint16
-}
-
-const (
-	formatBytes = 16 // of the format chunk that header covers
-	floatTag    = 3
-	endless     = 1<<32 - 1
-)
-
-// WriteHeader starts a stream that Open can read.
-func WriteHeader(w io.Writer, rate, channels int) error {
-	named := func(id string, size uint32) chunk { return chunk{[4]byte([]byte(id)), size} }
-	return binary.Write(w, binary.LittleEndian, struct {
-		Header header
-		Data   chunk
-	}{header{
-		RIFF: named("RIFF", endless), WAVE: [4]byte([]byte("WAVE")), Format: named("fmt ", formatBytes),
-		Tag: floatTag, Channels: uint16(channels), Rate: uint32(rate),
-		BytesPerSecond: uint32(4 * channels * rate), FrameBytes: uint16(4 * channels), Bits: 32,
-	}, named("data", endless)})
-}
-
-// readHeader reads up to the first sample.
-func readHeader(stream io.Reader) (*Reader, error) {
-	var h header
-	if err := binary.Read(stream, binary.LittleEndian, &h); err != nil {
-		return nil, err
-	}
-	next := chunk{Size: h.Format.Size - formatBytes}
-	for string(next.ID[:]) != "data" {
-		if _, err := io.CopyN(io.Discard, stream, int64(next.Size+next.Size%2)); err != nil {
-			return nil, err
-		}
-		if err := binary.Read(stream, binary.LittleEndian, &next); err != nil {
-			return nil, err
-		}
-	}
-	return NewReader(stream, int(h.Rate), int(h.Channels))
-}
+// Close ends the process, or closes the file.
+func (s *Stream) Close() { s.origin.Close() }

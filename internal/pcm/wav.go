@@ -1,0 +1,87 @@
+package pcm
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+)
+
+type chunk struct {
+	ID   [4]byte
+	Size uint32
+}
+
+// header is how a WAV file starts.
+type header struct {
+	RIFF                 chunk
+	WAVE                 [4]byte
+	Format               chunk
+	Tag, Channels        uint16
+	Rate, BytesPerSecond uint32
+	FrameBytes, Bits     uint16
+}
+
+// extension follows a header with extensibleTag, and holds the real tag.
+type extension struct {
+	Size, ValidBits uint16
+	ChannelMask     uint32
+	Tag             uint16
+}
+
+const (
+	formatBytes = 16 // of the format chunk that header covers
+	endless     = 1<<32 - 1
+
+	integerTag, floatTag, extensibleTag = 1, 3, 0xfffe
+)
+
+var errNotPlain = errors.New("it is not a WAV file of 16-bit or float samples")
+
+// WriteHeader starts a stream that Open can read.
+func WriteHeader(w io.Writer, rate, channels int) error {
+	named := func(id string, size uint32) chunk { return chunk{[4]byte([]byte(id)), size} }
+	return binary.Write(w, binary.LittleEndian, struct {
+		Header header
+		Data   chunk
+	}{header{
+		RIFF: named("RIFF", endless), WAVE: [4]byte([]byte("WAVE")), Format: named("fmt ", formatBytes),
+		Tag: floatTag, Channels: uint16(channels), Rate: uint32(rate),
+		BytesPerSecond: uint32(4 * channels * rate), FrameBytes: uint16(4 * channels), Bits: 32,
+	}, named("data", endless)})
+}
+
+// readHeader reads up to the first sample, and returns how many bytes of samples are said to follow.
+func readHeader(stream io.Reader) (*Reader, int64, error) {
+	var h header
+	if err := binary.Read(stream, binary.LittleEndian, &h); err != nil {
+		return nil, 0, err
+	}
+	if string(h.RIFF.ID[:])+string(h.WAVE[:])+string(h.Format.ID[:]) != "RIFFWAVEfmt " {
+		return nil, 0, errNotPlain
+	}
+	next := chunk{Size: h.Format.Size - formatBytes}
+	if h.Tag == extensibleTag {
+		var e extension
+		if err := binary.Read(stream, binary.LittleEndian, &e); err != nil {
+			return nil, 0, err
+		}
+		h.Tag, next.Size = e.Tag, next.Size-uint32(binary.Size(e))
+	}
+	integers, floats := h.Tag == integerTag && h.Bits == 16, h.Tag == floatTag && h.Bits == 32
+	if !integers && !floats || h.FrameBytes != h.Channels*h.Bits/8 {
+		return nil, 0, errNotPlain
+	}
+	for string(next.ID[:]) != "data" {
+		if _, err := io.CopyN(io.Discard, stream, int64(next.Size)+int64(next.Size%2)); err != nil {
+			return nil, 0, err
+		}
+		if err := binary.Read(stream, binary.LittleEndian, &next); err != nil {
+			return nil, 0, err
+		}
+	}
+	r, err := NewReader(stream, int(h.Rate), int(h.Channels))
+	if err == nil && integers {
+		r.integers = make([]int16, len(r.interleaved))
+	}
+	return r, int64(next.Size), err
+}
