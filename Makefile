@@ -45,7 +45,7 @@ lint: compiler lint-page $(LINTER)
 	$(LINTER) run ./...
 
 lint-page: $(PAGE_LINTERS)/installed
-	$(PAGE_LINTERS)/node_modules/.bin/biome ci --error-on-warnings .
+	$(PAGE_LINTERS)/node_modules/.bin/biome check --error-on-warnings .
 	$(PAGE_LINTERS)/node_modules/.bin/tsc --checkJs --project internal/web/dashboard
 
 bench: compiler rigs

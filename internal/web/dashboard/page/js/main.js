@@ -49,7 +49,7 @@ function showState(state) {
   showHealth(state);
   plan.show(state);
   talkers.show(state);
-  picture.show(state);
+  picture.show(document.body.dataset.mode === "zones" ? undefined : state);
   landmarks.show(state);
   if (state && document.body.dataset.mode === "live") timeline.refresh();
 }

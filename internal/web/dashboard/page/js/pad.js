@@ -67,7 +67,11 @@ export class Pad {
     element.append(this.#cross, handles);
     element.addEventListener("focus", () => this.#aimAt(this.#aim ?? surface.point([0.5, 0.5])));
     element.addEventListener("pointermove", (event) => this.#aimAt(this.#under(event)));
-    element.addEventListener("click", (event) => event.target === element && actions.add(this.#under(event)));
+    element.addEventListener("click", (event) => {
+      if (event.target !== element) return;
+      this.#aimAt(this.#under(event));
+      actions.add(this.#under(event));
+    });
     element.addEventListener("keydown", (event) => {
       if (event.target !== element || !this.#aim) return;
       if (event.key in ARROWS) this.#aimAt(this.#nudged(this.#aim, event));

@@ -1,0 +1,76 @@
+package journal
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"talkerd/fusion"
+)
+
+var noon = time.Now().UTC().Truncate(time.Hour).Add(-12 * time.Hour)
+
+func at(seconds int) time.Time { return noon.Add(time.Duration(seconds) * time.Second) }
+
+// speak records a turn of six seconds, whose end is announced a second late.
+func speak(j *Journal, start int, speaker string) {
+	id := fmt.Sprint("t", start)
+	j.Append(fusion.Event{Type: fusion.New, ID: id, Time: at(start)})
+	j.Append(fusion.Event{Type: fusion.End, ID: id, Time: at(start + 7), Duration: fusion.Measured(6), Frame: fusion.Frame{Speaker: speaker}})
+}
+
+func wantTurns(t *testing.T, j *Journal, from, to, limit int, want string) {
+	t.Helper()
+	turns, err := j.Turns(at(from), at(to), limit)
+	must(t, err)
+	got := ""
+	for _, turn := range turns {
+		got += fmt.Sprintf("%s %g-%g%s; ", turn.Speaker, turn.Start.Sub(noon).Seconds(), turn.End.Sub(noon).Seconds(), map[bool]string{true: " open"}[turn.Open])
+	}
+	if got != want {
+		t.Errorf("from %d to %d s came %q, want %q", from, to, got, want)
+	}
+}
+
+func TestTurnsAreFoundByTimeWithOrWithoutADisk(t *testing.T) {
+	for name, options := range map[string]Options{"disk": inTempDir(t), "memory": {Metrics: inTempDir(t).Metrics, Log: inTempDir(t).Log}} {
+		t.Run(name, func(t *testing.T) {
+			j := Open(options)
+			defer j.Close()
+			wantTurns(t, j, 0, 100, 9, "")
+			for i := range 2 * page {
+				speak(j, 10*i, "a")
+			}
+			j.Sync()
+			j.Published(4 * page)
+			wantTurns(t, j, 15, 31, 9, "a 10-16; a 20-26; a 30-36; ")
+			wantTurns(t, j, 17, 20, 9, "")
+			wantTurns(t, j, 0, 100, 2, "a 80-86; a 90-96; ")
+			if all, err := j.Turns(at(0), at(1e6), 1e6); len(all) != 2*page {
+				t.Errorf("%d of %d turns came back (%v)", len(all), 2*page, err)
+			}
+		})
+	}
+}
+
+func TestTurnsOutliveARestartAndFollowLaterMerges(t *testing.T) {
+	options := inTempDir(t)
+	j := Open(options)
+	for i, speaker := range []string{"c", "b", "a", "d"} {
+		speak(j, 10*i, speaker)
+	}
+	j.Append(fusion.Event{Type: fusion.Merge, Time: at(50), Merged: "c", Frame: fusion.Frame{Speaker: "b"}})
+	j.Append(fusion.Event{Type: fusion.Merge, Time: at(60), Merged: "b", Frame: fusion.Frame{Speaker: "a"}})
+	j.Close()
+	j = Open(options)
+	defer j.Close()
+	wantTurns(t, j, 0, 40, 9, "a 0-6; a 10-16; a 20-26; d 30-36; ")
+}
+
+func TestTheOpenTurnLastsUntilItsLatestWord(t *testing.T) {
+	j := Open(inTempDir(t))
+	defer j.Close()
+	j.Append(fusion.Event{Type: fusion.New, ID: "t", Time: at(0), Frame: fusion.Frame{T: 100, Speaker: "a"}})
+	j.Prolong(104, at(4))
+	wantTurns(t, j, 2, 9, 9, "a 0-4 open; ")
+}
