@@ -24,8 +24,8 @@ const (
 	// In head widths below the head's centre: the lap of someone seated, their
 	// knees, and the shins and feet of someone who stands.
 	lap, knees, shins, feet = 3, 4.4, 6, 7.2
-	// A nearer head is at least nearerSize of the one behind, has a clearOutline, and is less skin than a hand.
-	nearerSize, clearOutline, handSkin = 0.9, 0.55, 0.6
+	// A nearer head is at least nearerSize of the one behind, with a clearOutline that a hand lacks.
+	nearerSize, clearOutline = 0.9, 0.63
 	// Or it is largerSize of that one, which no hand is, and to one side, which no trunk is.
 	largerSize = 1.4
 	// Someone stands once their head has gone walkedWidths in about a second, over shins that are
@@ -51,8 +51,8 @@ type Figure struct {
 	walked    float32 // cells to the right, of late
 	standing  bool
 	stoodAt   float32 // row of the head
-	// outline is the head's roundness of late, and skin how much of it is skin.
-	outline, skin float32
+	// outline is the head's roundness of late.
+	outline float32
 }
 
 // Idle reports whether the figure has kept too still of late to be talking.
@@ -89,7 +89,6 @@ func (f *Figure) follow(lasting, brief *scene) {
 	f.head.size += max(young, sizeGain) * (found.size - f.head.size)
 	f.look = lasting.brightness(f.head)
 	f.outline += max(young, likenessGain) * (lasting.roundness(f.head) - f.outline)
-	f.skin += max(young, likenessGain) * (lasting.skin(f.head) - f.skin)
 }
 
 // own returns the likeness, less the doubt that youth and flicker leave.
@@ -100,7 +99,7 @@ func (f *Figure) own() float32 {
 // before reports whether f, which overlaps other's body, is a nearer head and no part of that body.
 func (f *Figure) before(other *Figure) bool {
 	size, aside := f.head.size/other.head.size, vec.Magnitude(f.head.x-other.head.x) > other.head.size
-	return size > largerSize && aside || size > nearerSize && f.outline > clearOutline && f.skin < handSkin
+	return size > largerSize && aside || size > nearerSize && f.outline > clearOutline
 }
 
 // frame sets Head and Body.
