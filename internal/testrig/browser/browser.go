@@ -39,7 +39,10 @@ func Open(t *testing.T, address string) *Tab {
 	console, watched := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(watched)
-		for message := range console {
+		for message, err := range console {
+			if err != nil {
+				return
+			}
 			// A daemon that a test has stopped is no fault of the page.
 			if message.Type == chromedp.ConsoleException || message.Type == chromedp.ConsoleError && message.Source != "network" {
 				t.Errorf("%s:%d: %s", message.URL, message.Line+1, message.Text)

@@ -87,7 +87,7 @@ func (b *bench) open(path string) io.ReadCloser {
 	server.Config.ReadHeaderTimeout, server.Config.ReadTimeout, server.Config.WriteTimeout = time.Minute, heartbeat/2, heartbeat/2
 	server.Start()
 	b.t.Cleanup(server.Close)
-	response, err := http.Get(server.URL + path) //nolint:bodyclose // The cleanup closes it.
+	response, err := http.Get(server.URL + path)
 	b.check(err)
 	b.t.Cleanup(func() { response.Body.Close() })
 	return response.Body

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,8 +16,8 @@ import (
 	"talkerd/floor"
 )
 
-// mostDraftBytes is as much as a room file may hold.
-const mostDraftBytes = 256 << 10
+// The bounds of a draft are no less than those of a room file, so that its reader has the last word.
+const mostDraftBytes, mostEntries = 256 << 10, 256
 
 var (
 	// plainName is text that YAML reads as itself without quotes, unless it is one of yamlWords.
@@ -55,15 +56,15 @@ func newTrial(text string, verdict error) trial {
 }
 
 func (d *Dashboard) tryZones(w http.ResponseWriter, r *http.Request) {
-	var zones []zone
-	if !readDraft(w, r, &zones) {
+	zones, ok := readDraft[zone](w, r)
+	if !ok {
 		return
 	}
-	text := "zones:\n"
+	text := bytes.NewBufferString("zones:\n")
 	for _, z := range zones {
-		text += "  - " + strings.Join(z.fields(), "\n    ") + "\n"
+		fmt.Fprintf(text, "  - %s\n", strings.Join(z.fields(), "\n    "))
 	}
-	answer(w, newTrial(text, d.options.Room.TryZones(text)))
+	answer(w, newTrial(text.String(), d.options.Room.TryZones(text.String())))
 }
 
 func (z zone) fields() []string {
@@ -89,18 +90,18 @@ func (z zone) fields() []string {
 }
 
 func (d *Dashboard) tryLandmarks(w http.ResponseWriter, r *http.Request) {
-	var landmarks []landmark
-	if !readDraft(w, r, &landmarks) {
+	landmarks, ok := readDraft[landmark](w, r)
+	if !ok {
 		return
 	}
-	text, over := "  landmarks:\n", extent(d.options.Room.Sensing)
+	text, over := bytes.NewBufferString("  landmarks:\n"), extent(d.options.Room.Sensing)
 	covered := floor.Polygon{over.Min, over.Max}
 	for _, mark := range landmarks {
-		text += fmt.Sprintf("    - {position: %s, image: %s}\n", list(mark.Position[:]), list(mark.Image[:]))
+		fmt.Fprintf(text, "    - {position: %s, image: %s}\n", list(mark.Position[:]), list(mark.Image[:]))
 		covered = append(covered, r2.Vec{X: mark.Position[0], Y: mark.Position[1]})
 	}
-	calibration, err := config.TryLandmarks(text)
-	t := newTrial(text, err)
+	calibration, err := config.TryLandmarks(text.String())
+	t := newTrial(text.String(), err)
 	if err == nil {
 		model := d.model(calibration)
 		t.Camera, t.Misses, t.Residual = new(newView(model, covered.Bounds())), calibration.Misses(model), calibration.Residual(model)
@@ -108,15 +109,18 @@ func (d *Dashboard) tryLandmarks(w http.ResponseWriter, r *http.Request) {
 	answer(w, t)
 }
 
-// readDraft reads the request's JSON into draft, or else answers it.
-func readDraft(w http.ResponseWriter, r *http.Request, draft any) (ok bool) {
+// readDraft reads the request's JSON, or else answers it.
+func readDraft[T any](w http.ResponseWriter, r *http.Request) (draft []T, ok bool) {
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostDraftBytes))
 	decoder.DisallowUnknownFields()
-	err := decoder.Decode(draft)
+	err := decoder.Decode(&draft)
+	if len(draft) > mostEntries {
+		err = fmt.Errorf("it has over %d entries", mostEntries)
+	}
 	if err != nil {
 		refuse(w, http.StatusBadRequest, "the body is not a JSON list with the room file's keys: "+err.Error())
 	}
-	return err == nil
+	return draft, err == nil
 }
 
 func list(numbers []float64) string {

@@ -29,8 +29,8 @@ func TestZonesAreJudgedAsTheRoomFileIs(t *testing.T) {
 	} {
 		b.want("/api/try/zones", draft, 200, want)
 	}
-	for _, draft := range []string{"{}", `[{"nmae":"door"}]`, `[{"name":"` + strings.Repeat("x", mostDraftBytes) + `"}]`} {
-		b.want("/api/try/zones", draft, 400, "not a JSON list")
+	for _, draft := range []string{"{}", `[{"title":"door"}]`, "[" + strings.Repeat("{},", mostEntries) + "{}]", `[{"name":"` + strings.Repeat("x", mostDraftBytes) + `"}]`} {
+		b.want("/api/try/zones", draft, 400, "the body is not")
 	}
 }
 

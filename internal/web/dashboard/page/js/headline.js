@@ -42,7 +42,10 @@ function describe(state) {
   if (state.activity === "far_end") return ["The far end is talking", "The speech comes from the loudspeakers."];
   const others = state.activity === "crosstalk" ? ", and so is someone else" : "";
   const details = [state.zone, position(held)];
-  return [`${speakerName(state.speaker)} is talking${others}`, details.filter(Boolean).join(" · ")];
+  return [
+    `${speakerName(state.speaker)} is talking${others}`,
+    details.filter(Boolean).join(" · ") || (state.speaker ?? ""),
+  ];
 }
 
 /** @param {Frame} [frame] */

@@ -39,6 +39,7 @@ export class Picture {
   enter(room) {
     this.#room = room;
     this.#camera = undefined;
+    document.body.classList.toggle("unseen", !(room.camera && room.picture));
     find("grid-choice", HTMLElement).hidden = !(room.calibrated && room.picture);
     this.#stop();
     this.#drawCamera();

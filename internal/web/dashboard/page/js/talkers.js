@@ -10,6 +10,8 @@ import { speakerClass, speakerName } from "./words.js";
 const [TRAIL_MS, MEMORY_MS] = [8000, 60_000];
 /** A longer step between frames, in metres, is a jump and is not drawn as a path. */
 const LONGEST_STEP = 0.4;
+/** Two people cannot be closer than this, in metres, so the earlier has left. */
+const SEAT = 0.3;
 /** How many of someone's last frames may be the next speaker's first words, under the wrong id. */
 const DOUBTFUL_FRAMES = 10;
 /** The width of the beam that stands for a bearing, in degrees. */
@@ -66,7 +68,10 @@ export class Talkers {
       this.#plan.include([frame.x, frame.y]);
     }
     this.#talkers.delete(id); // The latest goes on top.
-    for (const other of this.#talkers.values()) other.frames.length = 1;
+    for (const other of this.#talkers.values()) {
+      other.frames.length = 1;
+      if (samePlace(other.frames[0], frame)) this.#talkers.delete(other.id);
+    }
     this.#talkers.set(id, {
       id,
       frames: [...frames.slice(-DOUBTFUL_FRAMES), frame],
@@ -99,6 +104,15 @@ export class Talkers {
       },
     ];
   }
+}
+
+/**
+ * @param {Frame} a
+ * @param {Frame} b
+ */
+function samePlace(a, b) {
+  if (a.x !== undefined && b.x !== undefined) return Math.hypot(a.x - b.x, Number(a.y) - Number(b.y)) < SEAT;
+  return Math.abs(((Number(a.azimuth) - Number(b.azimuth) + 540) % 360) - 180) < BEAM;
 }
 
 /**
