@@ -38,8 +38,9 @@ type Correlator struct {
 	// next is the slot of the next hop, and pending the number of hops not yet correlated.
 	next, pending int
 	voiced        [backlog]bool
-	combs         [backlog][voiceBins]float32
-	bands         [][]float32
+	combs         [backlog]vec.Gains
+	bands         []vec.Gains
+	comb          [voiceBins]float32
 
 	out            Frame
 	cross, product []complex64
@@ -66,7 +67,10 @@ func NewCorrelator(g *array.Geometry) *Correlator {
 		c.hops = append(c.hops, make([]complex64, backlog*spectrum.Bins))
 	}
 	for _, pair := range c.out.Pairs {
-		c.bands = append(c.bands, band(g.Spacing(pair.A, pair.B)))
+		c.bands = append(c.bands, vec.NewGains(band(g.Spacing(pair.A, pair.B))))
+	}
+	for hop := range c.combs {
+		c.combs[hop] = vec.NewGains(c.comb[:])
 	}
 	return c
 }
@@ -102,7 +106,8 @@ type Hop struct {
 // Add takes in one hop.
 func (c *Correlator) Add(hop Hop) {
 	if c.voiced[c.next] = hop.Pitch > 0; hop.Pitch > 0 {
-		comb(c.combs[c.next][:], hop.Pooled, hop.Pitch)
+		comb(c.comb[:], hop.Pooled, hop.Pitch)
+		c.combs[c.next].Set(c.comb[:])
 	}
 	for m, w := range c.whiteners {
 		w.whiten(c.slot(m, c.next), hop.Bins[m], hop.Power[m], hop.Floor, hop.Polarity[m])
@@ -127,7 +132,7 @@ func (c *Correlator) Correlate() *Frame {
 			vec.MulConj(c.product, c.slot(pair.A, hop), c.slot(pair.B, hop))
 			vec.AddComplex(c.cross, c.cross, c.product)
 			if c.voiced[hop] {
-				vec.MulReal(c.product, c.product, c.combs[hop][:])
+				vec.MulReal(c.product, c.product, c.combs[hop])
 				vec.AddComplex(voice, voice, c.product)
 			}
 		}

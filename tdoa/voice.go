@@ -40,9 +40,7 @@ func comb(dst, power []float32, pitch float32) {
 
 // At returns the correlation of pair p at a delay in samples, as a z-score.
 func (v *Voice) At(p int, delay float64) float64 {
-	var power [voiceBins]float32
-	vec.Power(power[:], v.cross[p])
-	energy := float64(vec.Sum(power[:]))
+	energy := float64(vec.Energy(v.cross[p]))
 	if energy == 0 {
 		return 0
 	}

@@ -30,6 +30,7 @@ var (
 type whitener struct {
 	sieve
 	past, weight, magnitude []float32
+	gains                   vec.Gains
 }
 
 func newWhitener(s sieve) *whitener {
@@ -38,6 +39,7 @@ func newWhitener(s sieve) *whitener {
 		past:      make([]float32, spectrum.Bins),
 		weight:    make([]float32, spectrum.Bins),
 		magnitude: make([]float32, spectrum.Bins),
+		gains:     vec.NewGains(make([]float32, spectrum.Bins)),
 	}
 }
 
@@ -56,5 +58,6 @@ func (w *whitener) whiten(dst, bins []complex64, power, floor []float32, polarit
 	vec.Sqrt(w.magnitude, w.magnitude)
 	vec.Div(w.weight, w.weight, w.magnitude)
 	vec.Scale(w.weight, w.weight, polarity)
-	vec.MulReal(dst, bins, w.weight)
+	w.gains.Set(w.weight)
+	vec.MulReal(dst, bins, w.gains)
 }

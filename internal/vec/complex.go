@@ -30,23 +30,30 @@ func (f FFT) Inverse(dst []float32, spectrum []complex64) { f.plan.IRFFT(dst, sp
 // Power sets dst = |a|².
 func Power(dst []float32, a []complex64) { c64.AbsSq(dst, a) }
 
+// Energy returns the sum of |a|².
+func Energy(a []complex64) float32 { return Dot(parts(a), parts(a)) }
+
 // MulComplex sets dst = a · b.
 func MulComplex(dst, a, b []complex64) { c64.Mul(dst, a, b) }
 
 // MulConj sets dst = a · conj(b).
 func MulConj(dst, a, b []complex64) { c64.MulConj(dst, a, b) }
 
-// MulReal sets dst = a · gain.
-func MulReal(dst, a []complex64, gain []float32) {
-	// The library's own MulReal is plain Go, and slower than these two vector passes.
-	var doubled [256]float32
-	for n := min(len(dst), len(a), len(gain)); n > 0; {
-		k := min(n, len(doubled)/2)
-		f32.Interleave2(doubled[:2*k], gain[:k], gain[:k])
-		f32.Mul(parts(dst), parts(a), doubled[:2*k])
-		dst, a, gain, n = dst[k:], a[k:], gain[k:], n-k
-	}
+// Gains are real factors for complex values. Each is held twice, since only that has a vector kernel.
+type Gains struct{ twice []float32 }
+
+// NewGains returns the gains with those values.
+func NewGains(values []float32) Gains {
+	g := Gains{make([]float32, 2*len(values))}
+	g.Set(values)
+	return g
 }
+
+// Set changes the values.
+func (g Gains) Set(values []float32) { f32.Interleave2(g.twice, values, values) }
+
+// MulReal sets dst = a · gains.
+func MulReal(dst, a []complex64, gains Gains) { f32.Mul(parts(dst), parts(a), gains.twice) }
 
 // parts is the memory of a, as real and imaginary parts by turns.
 func parts(a []complex64) []float32 {

@@ -8,7 +8,7 @@ import (
 
 func TestMulRealScalesBothPartsUpToTheShortestLength(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for _, length := range []int{0, 1, 127, 128, 129, 513} {
+	for _, length := range []int{0, 1, 16, 513} {
 		a, gain := make([]complex64, length+1), make([]float32, length)
 		for i := range a {
 			a[i] = complex(rng.Float32(), -rng.Float32())
@@ -18,7 +18,7 @@ func TestMulRealScalesBothPartsUpToTheShortestLength(t *testing.T) {
 			gain[i] = rng.Float32()
 			want[i] = complex(real(a[i])*gain[i], imag(a[i])*gain[i])
 		}
-		if MulReal(a, a, gain); !slices.Equal(a, want) {
+		if MulReal(a, a, NewGains(gain)); !slices.Equal(a, want) {
 			t.Fatalf("got %v, not %v", a, want)
 		}
 	}

@@ -32,13 +32,13 @@ var pulses = func() (table [pulsePhases][pulseTaps]float32) {
 }()
 
 // highShare is the weight of the high band in each bin.
-var highShare = func() []float32 {
+var highShare = func() vec.Gains {
 	share := make([]float32, bins)
 	for k := range share {
 		f := float64(k) * Rate / fftSize
 		share[k] = float32(f * f / (f*f + crossover*crossover))
 	}
-	return share
+	return vec.NewGains(share)
 }()
 
 // A response gathers arrivals into an impulse response: that of the low band,
