@@ -49,8 +49,10 @@ type Correlator struct {
 }
 
 // NewCorrelator returns a Correlator for the Pairs of an array.
-func NewCorrelator(g *array.Geometry) *Correlator {
-	pairs := Pairs(g)
+func NewCorrelator(g *array.Geometry) *Correlator { return NewCorrelatorOf(g, Pairs(g)) }
+
+// NewCorrelatorOf returns a Correlator for the given pairs of an array.
+func NewCorrelatorOf(g *array.Geometry, pairs []Pair) *Correlator {
 	c := &Correlator{
 		out:      Frame{Correlation: NewCorrelation(pairs), Voice: newVoice(len(pairs))},
 		cross:    make([]complex64, spectrum.Bins),

@@ -88,6 +88,14 @@ func (b *Broker) Subscribe(room string) *Inbox {
 	return Subscribe(b.t, mqtt.Broker{Address: "tcp://" + b.Port().Address}, room)
 }
 
+// SubscribeUnder listens to the topics that start with prefix, in place of a room's.
+func (b *Broker) SubscribeUnder(prefix string) *Inbox {
+	b.t.Helper()
+	in := &Inbox{t: b.t, broker: mqtt.Broker{Address: "tcp://" + b.Port().Address}, prefix: prefix}
+	in.Rejoin()
+	return in
+}
+
 // Messages returns everything so far, in order.
 func (in *Inbox) Messages() []Message {
 	in.mu.Lock()
