@@ -26,6 +26,8 @@ type MQTT struct {
 	TLS *tls.Config
 	// Snapshot has the camera's picture published at each new turn.
 	Snapshot bool
+	// HomeAssistant has the room announced as a device.
+	HomeAssistant bool
 }
 
 // brokerSchemes maps each spelling of a transport to the usual one and its port.
@@ -36,7 +38,7 @@ var brokerSchemes = map[string]struct{ scheme, port string }{
 }
 
 func readMQTT(v value) MQTT {
-	fields := v.section("broker", "username", "password_file", "ca", "cert", "key", "listen", "snapshot")
+	fields := v.section("broker", "username", "password_file", "ca", "cert", "key", "listen", "snapshot", "home_assistant")
 	if !fields["broker"].given() {
 		return readEmbeddedBroker(fields)
 	}
@@ -47,7 +49,7 @@ func readMQTT(v value) MQTT {
 	if address.Port() == "" {
 		address.Host = net.JoinHostPort(address.Hostname(), transport.port)
 	}
-	settings := MQTT{Broker: address.String(), Snapshot: fields["snapshot"].flag()}
+	settings := MQTT{Broker: address.String(), Snapshot: fields["snapshot"].flag(), HomeAssistant: fields["home_assistant"].flag()}
 	settings.Username, settings.Password = fields.login()
 	switch address.Scheme {
 	case "ssl", "wss":
@@ -69,7 +71,7 @@ func readEmbeddedBroker(fields section) MQTT {
 		fields["listen"].refuse("is not a loopback address, and the embedded broker has no login",
 			"use 127.0.0.1, or run a broker for the network and name it in mqtt.broker")
 	}
-	return MQTT{Listen: listen, Snapshot: fields["snapshot"].flag()}
+	return MQTT{Listen: listen, Snapshot: fields["snapshot"].flag(), HomeAssistant: fields["home_assistant"].flag()}
 }
 
 func readTLS(fields section) *tls.Config {

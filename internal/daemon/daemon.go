@@ -16,6 +16,7 @@ import (
 	"talkerd/array"
 	"talkerd/config"
 	"talkerd/fusion"
+	"talkerd/internal/homeassistant"
 	"talkerd/internal/journal"
 	"talkerd/internal/metrics"
 	"talkerd/internal/monitor"
@@ -130,9 +131,12 @@ func assemble(options Options, broker mqtt.Broker) *daemon {
 		d.log.Warn(warning)
 	}
 	d.journal = journal.Open(journal.Options{Room: room.Name, Path: stateFile(room, "journal.db"), Keep: room.Keep, Metrics: m, Log: d.log})
-	d.privacy = privacy.Open(stateFile(room, "enabled"))
+	d.privacy = privacy.Open(stateFile(room, privacy.FileName))
 	d.publisher = mqtt.NewPublisher(broker, room.Name, d.journal, m)
 	d.publisher.Command(mqtt.SwitchTopic, d.obey)
+	if room.MQTT.HomeAssistant {
+		d.publisher.Discover(homeassistant.Discovery(room.Name, room.Sensing.Zones))
+	}
 	d.status = newStatus(d.log, m, func(payload []byte) { d.publisher.Retain(mqtt.StatusTopic, payload) })
 	d.pipeline = pipeline.New(room.Sensing, pipeline.Options{
 		Prefix: strings.ToLower(rand.Text()[:prefixLength]),

@@ -4,11 +4,12 @@ package metrics
 
 import (
 	"runtime"
-	"runtime/debug"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"talkerd/internal/version"
 )
 
 // Metrics is one daemon's instruments. Each is described where it is made, in New.
@@ -49,7 +50,7 @@ func New(room string) *Metrics {
 	gauge := func(name, help string) prometheus.Gauge { return gauges(name, help).WithLabelValues() }
 
 	gauges("room_info", "The room that this daemon serves.", "room").WithLabelValues(room).Set(1)
-	gauges("build_info", "The build of this daemon.", "version", "goversion").WithLabelValues(version(), runtime.Version()).Set(1)
+	gauges("build_info", "The build of this daemon.", "version", "goversion").WithLabelValues(version.String(), runtime.Version()).Set(1)
 	return &Metrics{
 		Registry: registry,
 
@@ -82,11 +83,4 @@ func New(room string) *Metrics {
 		Backlog:       gauge("journal_unpublished_events", "Events that the broker has yet to acknowledge."),
 		EventsDropped: counter("journal_dropped_events_total", "Events given up before they were published."),
 	}
-}
-
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		return build.Main.Version
-	}
-	return "unknown"
 }

@@ -70,7 +70,10 @@ func (b Broker) connect(ctx context.Context, options *paho.ClientOptions) (*conn
 	if errors.Is(err, packets.ErrorRefusedNotAuthorised) || errors.Is(err, packets.ErrorRefusedBadUsernameOrPassword) {
 		return nil, fmt.Errorf("the broker refused the login (%w); check mqtt.username and mqtt.password_file", err)
 	}
-	return nil, fmt.Errorf("cannot connect: %w", err)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return nil, fmt.Errorf("cannot connect: %w; name the broker's authority in mqtt.ca, and use the name that is on its certificate", err)
+	}
+	return nil, fmt.Errorf("cannot connect: %w; check the scheme and port in mqtt.broker, and that the broker is running", err)
 }
 
 func (b Broker) dial(ctx context.Context, address *url.URL) (net.Conn, error) {

@@ -48,15 +48,16 @@ func Prefix(room string) string { return "talkerd/" + room + "/" }
 
 // Publisher speaks for one room. Retain and Position never wait for the broker.
 type Publisher struct {
-	broker   Broker
-	room     string
-	events   *journal.Journal
-	metrics  *metrics.Metrics
-	outbox   outbox
-	news     chan struct{}
-	commands map[string]func(payload []byte)
-	snapshot atomic.Pointer[func() []byte]
-	refused  error
+	broker    Broker
+	room      string
+	events    *journal.Journal
+	metrics   *metrics.Metrics
+	outbox    outbox
+	news      chan struct{}
+	commands  map[string]func(payload []byte)
+	snapshot  atomic.Pointer[func() []byte]
+	refused   error
+	announcer *announcer // nil without discovery
 }
 
 // NewPublisher returns a publisher that has yet to Run.
@@ -116,6 +117,7 @@ func (p *Publisher) Run(ctx context.Context, connected func()) error {
 func (p *Publisher) publishUntil(ctx context.Context, c *connection) error {
 	// The broker's answer does not matter: one that forbids reading merely keeps its old zones.
 	c.client.Subscribe(Prefix(p.room)+ZoneTopic+"+", atMostOnce, p.clearRemovedZone)
+	p.watchHub(c)
 	p.outbox.resendAll()
 	// State goes first, so that nobody sees "online" beside what a crashed daemon left.
 	if _, err := p.flush(c); err != nil {
@@ -154,7 +156,7 @@ func (p *Publisher) clearRemovedZone(_ paho.Client, found paho.Message) {
 
 // flush publishes the outbox and a batch of events, and reports whether more events may be waiting.
 func (p *Publisher) flush(c *connection) (more bool, err error) {
-	var requests []paho.Token
+	requests := p.publishDiscovery(c)
 	retained, newest := p.outbox.take()
 	for _, m := range retained {
 		requests = append(requests, p.publish(c, m, atLeastOnce, true))

@@ -21,6 +21,9 @@ const (
 	Off = "OFF"
 )
 
+// FileName is what the switch's file is called in a room's state folder.
+const FileName = "enabled"
+
 // Position is how the switch stands.
 type Position struct {
 	On bool
