@@ -29,6 +29,13 @@ type demoCommand struct {
 	HTTPPort uint16        `name:"http-port" default:"8753" help:"The dashboard's port on 127.0.0.1, if it is free."`
 }
 
+func (demoCommand) Help() string {
+	return `Examples:
+
+  talkerd demo
+  talkerd demo --for 30s`
+}
+
 func (c demoCommand) Validate() error {
 	if c.For < 0 {
 		return errors.New("--for is negative; give a time like 30s")

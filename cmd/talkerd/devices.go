@@ -14,7 +14,11 @@ import (
 type devicesCommand struct{}
 
 func (devicesCommand) Help() string {
-	return `Give an id, or part of a name, as array.device in the room file. A sound card's id names the socket that it is plugged into, so it tells identical cards apart. A card that is in use is not listed.`
+	return `Give an id, or part of a name, as array.device in the room file. A sound card's id names the socket that it is plugged into, so it tells identical cards apart. A card that is in use is not listed.
+
+Examples:
+
+  talkerd devices`
 }
 
 func (devicesCommand) Run(ctx context.Context, log *slog.Logger) error {

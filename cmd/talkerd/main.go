@@ -15,6 +15,7 @@ import (
 
 	"talkerd/config"
 	"talkerd/internal/capture"
+	"talkerd/internal/version"
 )
 
 // Exit codes. A service manager should not restart after exitUsage.
@@ -23,14 +24,26 @@ const (
 	exitUsage   = 2 // a wrong command line or room file
 )
 
+const description = `talkerd says who is talking in a room, and where, from a microphone array and a camera.
+
+Examples:
+
+  talkerd demo
+  talkerd analyze meeting.mp4 --out results
+  talkerd check boardroom.yaml
+  talkerd run boardroom.yaml`
+
 // cli is the command line. A command's Run method may ask for a
 // context.Context, which ends on SIGINT or SIGTERM, and a *slog.Logger.
 type cli struct {
-	Run     runCommand     `cmd:"" help:"Follow a room, and publish who talks where on MQTT."`
-	Demo    demoCommand    `cmd:"" help:"Run the daemon on a simulated room. Needs no hardware and no files."`
-	Analyze analyzeCommand `cmd:"" help:"Find who talks where in a recording, as fast as possible."`
-	Score   scoreCommand   `cmd:"" help:"Measure the results of analyze against the truth."`
-	Devices devicesCommand `cmd:"" help:"List the capture devices, with their channels, rates and stable ids."`
+	Run       runCommand       `cmd:"" help:"Follow a room, and publish who talks where on MQTT."`
+	Demo      demoCommand      `cmd:"" help:"Run the daemon on a simulated room. Needs no hardware and no files."`
+	Analyze   analyzeCommand   `cmd:"" help:"Find who talks where in a recording, as fast as possible."`
+	Score     scoreCommand     `cmd:"" help:"Measure the results of analyze against the truth."`
+	Devices   devicesCommand   `cmd:"" help:"List the capture devices, with their channels, rates and stable ids."`
+	Check     checkCommand     `cmd:"" help:"Try each part of a room, and say what its geometry can observe."`
+	Calibrate calibrateCommand `cmd:"" help:"Correct the array's geometry from speech at known spots."`
+	Record    recordCommand    `cmd:"" help:"Save a room's sound and pictures as a folder that analyze reads."`
 
 	LogLevel slog.Level       `default:"info" env:"TALKERD_LOG_LEVEL" placeholder:"LEVEL" help:"What to log: debug, info, warn or error."`
 	Version  kong.VersionFlag `help:"Print the version."`
@@ -45,8 +58,8 @@ func main() {
 
 func execute(args []string) int {
 	var flags cli
-	parser := kong.Must(&flags, kong.Name("talkerd"), kong.Vars{"version": "talkerd " + version()},
-		kong.Description("talkerd says who is talking in a room, and where, from a microphone array and a camera."))
+	parser := kong.Must(&flags, kong.Name("talkerd"), kong.Vars{"version": "talkerd " + version.String()},
+		kong.Description(description))
 	command, err := parser.Parse(args)
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "talkerd: %v; see `talkerd --help`\n", err)
@@ -67,12 +80,4 @@ func execute(args []string) int {
 		return exitUsage
 	}
 	return exitFailure
-}
-
-// version is the tag or commit that the Go toolchain stamped on the binary.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return "unknown"
 }

@@ -16,8 +16,12 @@ type runCommand struct {
 }
 
 func (runCommand) Help() string {
-	return "An array, camera or broker that is absent is reported and tried again. " +
-		"Recordings play in real time, and the daemon stops at the end of the sound."
+	return `An array, camera or broker that is absent is reported and tried again. Recordings play in real time, and the daemon stops at the end of the sound.
+
+Examples:
+
+  talkerd run boardroom.yaml
+  talkerd run boardroom.yaml --log-level debug`
 }
 
 func (c runCommand) Run(ctx context.Context, log *slog.Logger) error {

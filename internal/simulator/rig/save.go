@@ -7,15 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"talkerd/internal/child"
+	"talkerd/internal/media"
 	"talkerd/internal/scoring"
 	"talkerd/internal/simulator"
 	"talkerd/picture"
@@ -38,19 +35,19 @@ func Save(ctx context.Context, scene simulator.Scene, dir, name, about string) e
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	sound := newEncoder(ctx, filepath.Join(dir, SoundName), "-f f32le -ar %d -ac %d -i - -c:a pcm_s16le", simulator.Rate, scene.Array.Channels())
-	video := newEncoder(ctx, filepath.Join(dir, VideoName),
-		"-f rawvideo -pix_fmt yuv420p -s %dx%d -r 10 -i - -c:v libx264 -preset veryfast -crf 19 -g 20 -threads 1", picture.Width, picture.Height)
+	sound := media.NewEncoder(filepath.Join(dir, SoundName), fmt.Sprintf("-f f32le -ar %d -ac %d -i - -c:a pcm_s16le", simulator.Rate, scene.Array.Channels()))
+	video := media.NewEncoder(filepath.Join(dir, VideoName), fmt.Sprintf(
+		"-f rawvideo -pix_fmt yuv420p -s %dx%d -r 10 -i - -c:v libx264 -preset veryfast -crf 19 -g 20 -threads 1", picture.Width, picture.Height))
 
 	var rows, speech bytes.Buffer
 	for step := range scene.Steps() {
-		sound.write(interleave(step.Block))
+		_ = sound.Write(interleave(step.Block)) // Close reports any error.
 		if step.Picture != nil {
 			planes := slices.Concat(step.Picture.Image.Y, step.Picture.Image.Cb, step.Picture.Image.Cr)
 			if rows.Len() == 0 {
-				video.write(planes) // The first picture, at 0.1 s, also stands at 0 s.
+				_ = video.Write(planes) // The first picture, at 0.1 s, also stands at 0 s.
 			}
-			video.write(planes)
+			_ = video.Write(planes)
 		}
 		if err = errors.Join(json.NewEncoder(&rows).Encode(Truth(room, step.Truth)), ctx.Err()); err != nil {
 			break
@@ -60,7 +57,7 @@ func Save(ctx context.Context, scene simulator.Scene, dir, name, about string) e
 		fmt.Fprintf(&speech, "SPEAKER %s 1 %.2f %.2f <NA> <NA> %s <NA> <NA>\n", name, turn.Start, turn.End-turn.Start, turn.Speaker)
 	}
 	roomFile := "# " + about + "\n" + RoomFile(scene, name, []string{"source: " + SoundName}, []string{"source: " + VideoName})
-	return errors.Join(err, sound.close(), video.close(),
+	return errors.Join(err, sound.Close(), video.Close(),
 		os.WriteFile(filepath.Join(dir, scoring.TruthFile), rows.Bytes(), 0o644),
 		os.WriteFile(filepath.Join(dir, scoring.SpeechFile), speech.Bytes(), 0o644),
 		os.WriteFile(filepath.Join(dir, RoomName), []byte(roomFile), 0o644))
@@ -74,41 +71,4 @@ func interleave(block [][]float32) []byte {
 		}
 	}
 	return data
-}
-
-// An encoder is an ffmpeg that starts with the first write. Its first error waits for close.
-type encoder struct {
-	cmd    *exec.Cmd
-	input  io.WriteCloser
-	stderr strings.Builder
-	err    error
-}
-
-func newEncoder(ctx context.Context, path, options string, args ...any) *encoder {
-	arguments := strings.Fields("-v error -y " + fmt.Sprintf(options, args...))
-	e := &encoder{cmd: child.Command(ctx, "ffmpeg", append(arguments, "file:"+path)...)}
-	e.cmd.Stderr = &e.stderr
-	return e
-}
-
-func (e *encoder) write(data []byte) {
-	if e.input == nil && e.err == nil {
-		if e.input, e.err = e.cmd.StdinPipe(); e.err == nil {
-			e.err = e.cmd.Start()
-		}
-	}
-	if e.err == nil {
-		_, e.err = e.input.Write(data)
-	}
-}
-
-func (e *encoder) close() error {
-	if e.cmd.Process == nil {
-		return e.err
-	}
-	e.input.Close()
-	if err := e.cmd.Wait(); err != nil {
-		return fmt.Errorf("ffmpeg: %w: %s", err, strings.TrimSpace(e.stderr.String()))
-	}
-	return e.err
 }

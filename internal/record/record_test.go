@@ -1,0 +1,119 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"talkerd/config"
+	"talkerd/internal/media"
+	"talkerd/internal/pcm"
+	"talkerd/internal/source"
+	"talkerd/internal/testrig"
+	"talkerd/picture"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// unplugged is a sound card whose channel c holds n + c/100 in block n, and that fails after so many blocks.
+type unplugged int
+
+func (u unplugged) Run(_ context.Context, deliver func(source.Block)) error {
+	for n := range int(u) {
+		deliver(source.Block{Samples: numbered(n), Captured: time.Now()})
+	}
+	return errors.New("unplugged")
+}
+
+func numbered(n int) [][]float32 {
+	block := pcm.NewBlock(12)
+	for c, samples := range block {
+		for i := range samples {
+			samples[i] = float32(n) + float32(c)/100
+		}
+	}
+	return block
+}
+
+func options(t *testing.T, sound source.Sound) Options {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), RoomName)
+	check(t, os.WriteFile(path, []byte("room: {name: den}\narray: {device: card, microphones: [{channel: 12}]}\n"), 0o600))
+	room, err := config.Load(path)
+	check(t, err)
+	return Options{Room: room, Sound: sound, Out: t.TempDir(), Started: func() {}}
+}
+
+func TestWhatCameBeforeAFailureIsKeptExactlyAndOutlivesALaterFailure(t *testing.T) {
+	o := options(t, unplugged(3))
+	saved, err := Run(t.Context(), o)
+	if testrig.WantError(t, err, "unplugged"); saved != 3*blockTime {
+		t.Fatalf("%v was saved", saved)
+	}
+	o.Sound = unplugged(0)
+	_, err = Run(t.Context(), o)
+	testrig.WantError(t, err, "unplugged")
+
+	room, err := config.Load(filepath.Join(o.Out, RoomName))
+	check(t, err)
+	file, err := media.Probe(t.Context(), room.Array.Source, quiet)
+	check(t, err)
+	sound, err := file.OpenSound(t.Context(), quiet)
+	check(t, err)
+	defer sound.Close()
+	block := pcm.NewBlock(12)
+	for n := range 3 {
+		if check(t, sound.Read(block)); !slices.EqualFunc(block, numbered(n), slices.Equal) {
+			t.Errorf("block %d has changed", n)
+		}
+	}
+	if err := sound.Read(block); !errors.Is(err, io.EOF) {
+		t.Errorf("after the last block came %v", err)
+	}
+}
+
+func TestSomeonesOwnRoomFileIsNotReplaced(t *testing.T) {
+	o := options(t, unplugged(3))
+	o.Out = filepath.Dir(o.Room.Path)
+	_, err := Run(t.Context(), o)
+	testrig.WantError(t, err, RoomName, "would be lost", "--out")
+}
+
+func TestPicturesKeepTheirTimesAndShapeThroughGapsAndBursts(t *testing.T) {
+	video := &videoFile{path: filepath.Join(t.TempDir(), VideoName)}
+	for i, milliseconds := range []int{210, 340, 360, 370, 830, 880} {
+		pic := picture.New(0, 4.0/3)
+		for p := range pic.Image.Y {
+			pic.Image.Y[p] = byte(50 * i)
+		}
+		check(t, video.add(pic, time.Duration(milliseconds)*time.Millisecond))
+	}
+	check(t, video.close())
+
+	file, err := media.Probe(t.Context(), video.path, quiet)
+	check(t, err)
+	pictures, err := file.OpenPictures(t.Context(), quiet)
+	check(t, err)
+	defer pictures.Close()
+	for frame, want := range []float64{0, 0, 0, 1, 2, 2, 2, 2, 4, 5} {
+		pic, err := pictures.Read()
+		check(t, err)
+		if grey := float64(pic.Image.Y[0]); math.Abs(grey-50*want) > 2 || math.Abs(pic.T-float64(frame)/10) > 1e-3 || math.Abs(pic.Aspect-4.0/3) > 0.01 {
+			t.Errorf("frame %d has grey %g, T %g and aspect %g; want picture %g", frame, grey, pic.T, pic.Aspect, want)
+		}
+	}
+}
