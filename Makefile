@@ -2,16 +2,28 @@
 
 LINTER_VERSION := v2.15.0
 LINTER ?= .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
+NFPM_VERSION := v2.48.0
+NFPM ?= .tools/nfpm-$(NFPM_VERSION)/nfpm
 BIOME_VERSION := 2.6.12
 TYPESCRIPT_VERSION := 7.1.2
 PAGE_LINTERS := .tools/biome-$(BIOME_VERSION)-typescript-$(TYPESCRIPT_VERSION)
 
 SHARED ?= ../shared
 
-.PHONY: sweep ablation build demo test race faults soak fuzz lint lint-page bench compiler rigs
+.PHONY: deb arm64 sweep ablation build demo test race faults soak fuzz lint lint-page bench compiler rigs
 
 build: compiler
 	go build -o bin/talkerd ./cmd/talkerd
+
+# The package is for this machine's architecture, and needs its C library or a later one.
+# Without a tag, its version is 0.0.0 and the commit's date.
+deb: build $(NFPM)
+	rm -f bin/*.deb
+	DEB_VERSION=$$(bin/talkerd --version | sed 's/^talkerd //; s/^(devel)$$/0.0.0/') DEB_ARCH=$$(go env GOARCH) \
+		DEB_LIBC=$$(getconf GNU_LIBC_VERSION | cut -d' ' -f2) $(NFPM) package -f packaging/nfpm.yaml -p deb -t bin/
+
+arm64:
+	CGO_ENABLED=0 GOARCH=arm64 go build ./...
 
 # As in: make demo FLAGS='--for 30s'
 demo: build
@@ -66,7 +78,7 @@ compiler:
 	@tools/provide packages ca-certificates gcc libc6-dev pkg-config portaudio19-dev
 
 rigs:
-	@tools/provide packages ffmpeg libasound2-plugins
+	@tools/provide packages ffmpeg jq libasound2-plugins mosquitto-clients
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || tools/provide packages chromium
 	@tools/provide program mosquitto mosquitto
 	@tools/provide program mosquitto_passwd mosquitto
@@ -80,3 +92,6 @@ $(PAGE_LINTERS)/installed:
 	@command -v npm >/dev/null || tools/provide packages nodejs npm
 	npm install --prefix $(@D) --no-audit --no-fund --ignore-scripts @biomejs/biome@$(BIOME_VERSION) typescript@$(TYPESCRIPT_VERSION)
 	touch $@
+
+$(NFPM):
+	GOBIN=$(abspath $(@D)) go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)
