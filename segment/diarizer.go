@@ -28,7 +28,7 @@ type Options struct {
 	// Place is the array's track, Voice the MFCCs and the ripple, Blobs the
 	// eigen-blobs, and Information the mutual-information localiser.
 	Place, Voice, Blobs, Information bool
-	// Hindsight keeps every frame of speech, about 2.5 kB each with pictures, for Diarizer.Hindsight.
+	// Hindsight keeps every frame of speech, 1 to 2.5 kB each, for Diarizer.Hindsight.
 	Hindsight bool
 }
 

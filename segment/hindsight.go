@@ -18,6 +18,9 @@ const (
 	pauseSeconds = 1.0
 	// blipSeconds is the shortest span that is speech rather than a noise.
 	blipSeconds = 0.25
+	// After fullFrames, 20 minutes of speech, only every pictureStep-th difference image is kept: they are half of the memory.
+	fullFrames  = 12000
+	pictureStep = 3
 	// Speech before the first that comes within faintDB of the median level is from the background.
 	faintDB = 10
 )
@@ -65,6 +68,11 @@ func (r *record) add(frame *cluster.Frame, speaker int, in *Observation) {
 			}
 			n.end, n.level = int8(i+1), max(n.level, in.Hops[i].SNR)
 		}
+	}
+	if len(r.frames) >= fullFrames && frame.Tick%pictureStep != 0 {
+		blind := *frame
+		blind.Seen, blind.Motion = false, nil
+		frame = &blind
 	}
 	r.frames, r.notes = append(r.frames, frame), append(r.notes, n)
 }

@@ -104,9 +104,9 @@ func weighSeats(people []*person, at place.Fix, share float64) {
 // renew replaces the people by the speakers of a review of the frames before tick
 // end. ids are theirs, and pairs say which ids their frames had been given.
 func (f *follower) renew(result cluster.Result, ids []int, pairs []overlap, end int) {
-	people := make([]*person, len(ids))
+	var people []*person
 	for label, model := range result.Speakers {
-		people[label] = &person{id: ids[label], model: model, seats: model.Seats, odds: -cluster.Followed.Cost()}
+		people = append(people, &person{id: ids[label], model: model, seats: model.Seats, odds: -cluster.Followed.Cost()})
 	}
 	for _, old := range f.people {
 		label := slices.Index(ids, old.id)

@@ -80,7 +80,8 @@ func TestAdaptedMeansMoveAsFarAsTheDataWarrant(t *testing.T) {
 		var squared float64
 		for _, c := range a.UBM {
 			count := n * float64(c.Weight)
-			squared += float64(c.Weight/c.Variance[1]) * math.Pow(shift*count/(count+relevance), 2)
+			moved := shift * count / (count + relevance)
+			squared += float64(c.Weight/c.Variance[1]) * moved * moved
 		}
 		if got, want := adapt(draw(1, n, 0)).Distance(adapt(draw(2, n, shift))), math.Sqrt(squared); math.Abs(got/want-1) > 0.06 {
 			t.Errorf("relevance %v: distance %.3f, and %.3f by equation 2", relevance, got, want)
