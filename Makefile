@@ -60,8 +60,15 @@ lint-page: $(PAGE_LINTERS)/installed
 	$(PAGE_LINTERS)/node_modules/.bin/biome check --error-on-warnings .
 	$(PAGE_LINTERS)/node_modules/.bin/tsc --checkJs --project internal/web/dashboard
 
-bench: compiler rigs
-	go test -p 1 -run '^$$' -bench . -benchmem $(FLAGS) ./...
+# The tables of docs/performance.md, and then the Go benchmarks. As in:
+# make bench ODAS=../odas OPENCV=/usr/bin/python3 PARTS='cost flow'
+bench: build rigs
+	PATH="$$PATH:/usr/sbin:$(abspath .tools/bin)" go run ./tools/bench --talkerd bin/talkerd \
+		$(addprefix --odas=,$(ODAS)) $(addprefix --opencv=,$(OPENCV)) $(addprefix --rooms=,$(ROOMS)) \
+		$(addprefix --speech=,$(wildcard $(SHARED)/speech)) \
+		$(addprefix --meeting=,$(wildcard $(SHARED)/recordings/meeting/room.yaml)) \
+		$(addprefix --footage=,$(firstword $(wildcard $(SHARED)/footage/*.mp4))) $(PARTS)
+	$(if $(PARTS),,go test -p 1 -run '^$$' -bench . -benchmem $(FLAGS) ./...)
 
 # The tables of docs/accuracy.md.
 sweep: compiler rigs

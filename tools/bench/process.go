@@ -1,0 +1,85 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"talkerd/internal/child"
+)
+
+const megabyte = 1e6
+
+// process is a program that is being measured.
+type process struct {
+	cmd     *exec.Cmd
+	started time.Time
+	stderr  strings.Builder
+}
+
+func start(ctx context.Context, program string, args ...string) (*process, error) {
+	p := &process{cmd: child.Command(ctx, program, args...), started: time.Now()}
+	p.cmd.Stderr = &p.stderr
+	return p, p.cmd.Start()
+}
+
+// kill ends the process, and returns once it is gone.
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+}
+
+// usage is what a process has used.
+type usage struct {
+	// cpu, own and wall are seconds. cpu includes child processes, and own does not.
+	cpu, own, wall float64
+	// peak is the most memory that the process itself has had resident, in megabytes.
+	peak float64
+}
+
+// used returns the usage so far, less that of children, and whether the process has ended.
+func (p *process) used() (u usage, ended bool, err error) {
+	proc, err := procfs.NewProc(p.cmd.Process.Pid)
+	if err != nil {
+		return u, false, err
+	}
+	stat, statErr := proc.Stat()
+	status, err := proc.NewStatus()
+	u = usage{own: stat.CPUTime(), wall: time.Since(p.started).Seconds(), peak: float64(status.VmHWM) / megabyte}
+	return u, stat.State == "Z", cmp.Or(statErr, err)
+}
+
+// measure runs a program to its end. It polls, because what wait reports does not tell a process from its children.
+func measure(ctx context.Context, program string, args ...string) (usage, error) {
+	p, err := start(ctx, program, args...)
+	if err != nil {
+		return usage{}, err
+	}
+	var total usage
+	for ended := false; !ended && err == nil; time.Sleep(5 * time.Millisecond) {
+		peak := total.peak
+		total, ended, err = p.used()
+		total.peak = max(total.peak, peak)
+	}
+	if err = errors.Join(err, p.cmd.Wait()); err != nil {
+		return total, fmt.Errorf("%s: %w: %s", p.cmd, err, &p.stderr)
+	}
+	total.cpu = (p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()).Seconds()
+	return total, nil
+}
+
+// per returns the usage for each second of an input of so many seconds.
+func (u usage) per(seconds float64) usage {
+	return usage{cpu: u.cpu / seconds, own: u.own / seconds, wall: u.wall / seconds, peak: u.peak}
+}
+
+func ffmpeg(ctx context.Context, args ...string) error {
+	_, err := measure(ctx, "ffmpeg", append([]string{"-nostdin", "-v", "error", "-y"}, args...)...)
+	return err
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"talkerd/config"
+	"talkerd/internal/media"
+	"talkerd/internal/simulator"
+	"talkerd/internal/simulator/rig"
+)
+
+// recording is a folder as rig.Save writes it.
+type recording struct {
+	dir     string
+	seconds float64
+}
+
+func (r recording) room() string  { return filepath.Join(r.dir, rig.RoomName) }
+func (r recording) sound() string { return filepath.Join(r.dir, rig.SoundName) }
+func (r recording) video() string { return filepath.Join(r.dir, rig.VideoName) }
+
+// results is the folder that analyze writes.
+func (r recording) results() string { return filepath.Join(r.dir, "results") }
+
+// analyze returns the cost of each second of a recording.
+func (b *bench) analyze(ctx context.Context, r recording) (usage, error) {
+	u, err := measure(ctx, b.Talkerd, "analyze", r.room(), "--out", r.results())
+	return u.per(r.seconds), err
+}
+
+// conversation returns a meeting with a pair on each wall, a camera and a fan.
+func (b *bench) conversation(seconds float64, people int) simulator.Scene {
+	scene := simulator.Meeting(1, seconds, people)
+	scene.Noises = []simulator.Noise{{Kind: simulator.Fan, Position: r3.Vec{X: 0.3, Y: 0.4, Z: 2.4}, Level: -18}}
+	for i := range min(people, len(b.voices)) {
+		scene.People[i].Voice.Clip = b.voices[i]
+	}
+	return scene
+}
+
+// ringRadius, in metres, is that of the MATRIX Creator, whose settings ODAS is run with.
+const ringRadius = 0.0525
+
+// roundRing returns a scene with no camera, and with its microphones in a ring on the table.
+func roundRing(scene simulator.Scene, microphones int) simulator.Scene {
+	centre := scene.Table.Center()
+	scene.Array, scene.Camera = simulator.Ring(r3.Vec{X: centre.X, Y: centre.Y, Z: 0.78}, ringRadius, microphones), nil
+	return scene
+}
+
+func (b *bench) newRecording(seconds float64) (recording, error) {
+	dir, err := os.MkdirTemp(b.folder, "")
+	return recording{dir, seconds}, err
+}
+
+func (b *bench) simulate(ctx context.Context, scene simulator.Scene) (recording, error) {
+	r, err := b.newRecording(scene.Duration)
+	if err != nil {
+		return r, err
+	}
+	return r, rig.Save(ctx, scene, r.dir, "bench", "")
+}
+
+// meeting returns the meeting that was given, with its sound as WAV, or else simulates one. It does so once.
+func (b *bench) meeting(ctx context.Context) (r recording, err error) {
+	switch {
+	case b.met.dir != "":
+	case b.Meeting != "":
+		b.met, err = b.convert(ctx, b.Meeting, nil, nil, nil)
+	default:
+		if r, err = b.simulate(ctx, b.conversation(150, 4)); err == nil {
+			b.met, err = b.convert(ctx, r.room(), nil, nil, filmed("640x360", "15"))
+		}
+	}
+	return b.met, err
+}
+
+// filmed is ffmpeg's options for coding video as a camera does: with no B-frames, and a keyframe every two seconds.
+func filmed(size, rate string) []string {
+	return []string{"-s", size, "-r", rate, "-c:v", "libx264", "-preset", "veryfast", "-bf", "0", "-force_key_frames", "expr:gte(t,2*n_forced)"}
+}
+
+// convert copies the recording of a room file through ffmpeg, with options for
+// reading both of its files, for writing the sound, and for writing the video.
+func (b *bench) convert(ctx context.Context, roomFile string, reading, sound, video []string) (recording, error) {
+	room, loadErr := config.Load(roomFile)
+	text, readErr := os.ReadFile(roomFile)
+	r, err := b.newRecording(0)
+	if err = errors.Join(loadErr, readErr, err); err != nil {
+		return r, err
+	}
+	if video == nil {
+		video = []string{"-c", "copy"}
+	}
+	for _, file := range []struct {
+		from, to string
+		writing  []string
+	}{{room.Array.Source, r.sound(), sound}, {room.Camera.Source, r.video(), video}} {
+		if file.from == "" {
+			continue
+		}
+		if err := ffmpeg(ctx, slices.Concat(reading, []string{"-i", file.from}, file.writing, []string{file.to})...); err != nil {
+			return r, err
+		}
+		text = []byte(strings.ReplaceAll(string(text), filepath.Base(file.from), filepath.Base(file.to)))
+	}
+	file, err := media.Probe(ctx, r.sound(), slog.Default())
+	if err != nil {
+		return r, err
+	}
+	r.seconds = file.Duration
+	return r, os.WriteFile(r.room(), text, 0o600)
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+
+	"talkerd/internal/simulator"
+)
+
+// size is an input to analyze.
+type size struct {
+	name string
+	make func() (recording, error)
+}
+
+// sizes varies each thing that the cost of analyze depends on, and times the other commands.
+func (b *bench) sizes(ctx context.Context) error {
+	const seconds = 60
+	meeting, err := b.meeting(ctx)
+	if err != nil {
+		return err
+	}
+	minute := []string{"-t", fmt.Sprint(seconds)}
+	changed := func(name string, reading, sound, video []string) size {
+		return size{name, func() (recording, error) { return b.convert(ctx, meeting.room(), reading, sound, video) }}
+	}
+	simulated := func(name string, scene simulator.Scene) size {
+		return size{name, func() (recording, error) { return b.simulate(ctx, scene) }}
+	}
+	var sizes []size
+	for _, microphones := range []int{1, 4, 8, 16, 32} {
+		sizes = append(sizes, simulated(fmt.Sprintf("Sound alone, %d on the table", microphones), roundRing(b.conversation(seconds, 4), microphones)))
+	}
+	for _, people := range []int{2, 20} {
+		sizes = append(sizes, simulated(fmt.Sprintf("%d speakers, wall pairs and a camera, 3 minutes", people), b.conversation(3*seconds, people)))
+	}
+	sizes = append(sizes,
+		changed("The meeting's first 10 s", []string{"-t", "10"}, nil, nil),
+		changed("Its first minute", minute, nil, nil),
+		changed("That at 48 kHz", minute, []string{"-ar", "48000"}, nil),
+		changed("That at 1080p and 25 pictures a second", minute, nil, filmed("1920x1080", "25")),
+		changed(fmt.Sprintf("The meeting, repeated for %.0f minutes", b.Long.Minutes()),
+			[]string{"-stream_loop", fmt.Sprint(math.Ceil(b.Long.Seconds()/meeting.seconds) - 1)}, nil, nil))
+
+	heading("`analyze`", "CPU (s/s)", "Decoder aside", "Times real time", "Peak memory (MB)")
+	for _, size := range sizes {
+		r, err := size.make()
+		if err != nil {
+			return err
+		}
+		used, err := b.analyze(ctx, r)
+		if err = errors.Join(err, os.RemoveAll(r.dir)); err != nil {
+			return err
+		}
+		row("%s | %.4f | %.4f | %.0f | %.0f", size.name, used.cpu, used.own, 1/used.wall, used.peak)
+	}
+	return nil
+}
