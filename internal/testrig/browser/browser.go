@@ -104,13 +104,19 @@ func (b *Tab) Click(css string) {
 	b.ClickAt(css, 0.5, 0.5)
 }
 
-// ClickAt clicks at fractions of an element's width and height, once it is on show.
+// ClickAt clicks at fractions of an element's width and height.
 func (b *Tab) ClickAt(css string, across, down float64) {
+	b.t.Helper()
+	b.Do(chromedp.MouseClickXY(b.Pixel(css, across, down)))
+}
+
+// Pixel returns the point of the window at fractions of an element's width and height, once that is on show.
+func (b *Tab) Pixel(css string, across, down float64) (x, y float64) {
 	b.t.Helper()
 	b.Await(fmt.Sprintf(`$(%q)?.checkVisibility() && !$(%[1]q).disabled`, css))
 	box := Evaluate[[4]float64](b, fmt.Sprintf(
 		`($(%q).scrollIntoView({block: "nearest"}), ["left", "top", "width", "height"].map((key) => $(%[1]q).getBoundingClientRect()[key]))`, css))
-	b.Do(chromedp.MouseClickXY(box[0]+across*box[2], box[1]+down*box[3]))
+	return box[0] + across*box[2], box[1] + down*box[3]
 }
 
 // Type replaces what a field holds, key by key.

@@ -3,7 +3,7 @@
 /** @import { History, Share, Turn } from "./types.js" */
 import { Question } from "./api.js";
 import { find, html, list, place, say, set, svg } from "./dom.js";
-import { clock, duration, sentence, speakerClass, speakerName } from "./words.js";
+import { clock, duration, run, sentence, speakerClass, speakerName } from "./words.js";
 
 /** Speakers beyond this many share the last lane with turns that have none. */
 const MOST_LANES = 12;
@@ -12,7 +12,7 @@ const STEP = 1 / 300;
 /** Seconds between the axis's labels. The first that gives at most five is used. */
 const TICKS = [30, 180, 900, 21_600];
 
-/** @typedef {Share & {turns: Turn[], from: number, span: number}} Lane Times are in milliseconds. */
+/** @typedef {Share & {turns: Turn[], current: boolean, from: number, span: number}} Lane Times are in milliseconds. */
 
 export class Timeline {
   #span = find("timeline-span", HTMLSelectElement);
@@ -51,12 +51,19 @@ export class Timeline {
 
 /** @param {History} history */
 function lanes({ speakers, turns }) {
+  const latest = run(turns.at(-1)?.id ?? "");
   const named = speakers
     .slice(0, MOST_LANES)
-    .sort((a, b) => a.speaker.localeCompare(b.speaker, "en", { numeric: true }))
-    .map((share) => ({ ...share, turns: turns.filter((turn) => turn.speaker === share.speaker) }));
+    .map((share) => ({
+      ...share,
+      current: run(share.speaker) === latest,
+      turns: turns.filter((turn) => turn.speaker === share.speaker),
+    }))
+    .sort(
+      (a, b) => Number(b.current) - Number(a.current) || a.speaker.localeCompare(b.speaker, "en", { numeric: true }),
+    );
   const rest = turns.filter((turn) => !named.some((lane) => lane.speaker === turn.speaker));
-  const others = { speaker: "", seconds: 0, share: 0, turns: rest };
+  const others = { speaker: "", seconds: 0, share: 0, current: false, turns: rest };
   for (const { seconds, share } of speakers.slice(MOST_LANES)) {
     others.seconds += seconds;
     others.share += share;
@@ -71,12 +78,16 @@ function lanes({ speakers, turns }) {
  */
 function createLane({ speaker }) {
   const track = svg("svg", { role: "img" });
-  const [share, seconds] = [html("b"), html("small")];
-  const name = html("div", {}, html("b", {}, speaker ? speakerName(speaker) : "Others"), html("small", {}, speaker));
+  const [name, share, seconds] = [html("b"), html("b"), html("small")];
+  const row = html("li", {}, html("div", {}, name, html("small", {}, speaker)), track, html("div", {}, share, seconds));
   const showTurns = list(track, (/** @type {{turn: Turn, lane: Lane}} */ { turn }) => turn.id, createMark);
   return [
-    html("li", { class: speakerClass(speaker) }, name, track, html("div", {}, share, seconds)),
+    row,
     (lane) => {
+      // Numbers start again with the daemon, so an earlier run's must not pass for today's people.
+      const stranger = speaker ? "Earlier" : "Others";
+      say(name, lane.current ? speakerName(speaker) : stranger);
+      set(row, { class: speakerClass(lane.current ? speaker : undefined) });
       set(track, { "aria-label": `Turns: ${lane.turns.length}` });
       showTurns(lane.turns.map((turn) => ({ turn, lane })));
       say(share, lane.seconds ? `${Math.round(100 * lane.share)}%` : "");

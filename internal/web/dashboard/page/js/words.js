@@ -9,6 +9,12 @@ const ordinal = (id) => Number(id.slice(id.lastIndexOf("-") + 1));
 export const speakerName = (id) => (id ? `Speaker ${ordinal(id)}` : "Someone");
 
 /**
+ * Returns what the ids of one run of the daemon share.
+ * @param {string} id of a speaker or a turn
+ */
+export const run = (id) => id.slice(0, id.lastIndexOf("-"));
+
+/**
  * Returns the class that sets --speaker to their colour.
  * @param {string} [id]
  */
