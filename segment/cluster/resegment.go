@@ -1,14 +1,20 @@
 package cluster
 
 import (
+	"math"
+
 	"talkerd/internal/vec"
 	"talkerd/segment/pca"
 	"talkerd/segment/place"
 	"talkerd/segment/voiceprint"
 )
 
-// placeGain is what a frame's place counts for. Its neighbours repeat it.
-const placeGain = 0.15
+const (
+	// placeGain is what a frame's place counts for. Its neighbours repeat it.
+	placeGain = 0.15
+	// ownShare is how far an atom vouches for its own place, against the speaker's others.
+	ownShare = 0.5
+)
 
 // resegment deals the frames out among groups afresh, along the likeliest path through their models.
 func (f *features) resegment(groups []*group) []*group {
@@ -61,11 +67,16 @@ func addPlaces(dst []float32, stretches, atoms []atom, leaves float64) {
 		for next < len(atoms) && atoms[next].to <= s.from {
 			next++
 		}
-		before, after := atoms[max(next-1, 0)].end, atoms[min(next, len(atoms)-1)].start
+		after, odds := next, math.Inf(-1)
 		if next < len(atoms) && atoms[next].from <= s.from {
-			before, after = s.start, s.start
+			after, odds = next+1, ownShare*place.Link(s.start, s.start, leaves)
 		}
-		odds := max(place.Link(before, s.start, leaves), place.Link(s.start, after, leaves))
+		if next > 0 {
+			odds = max(odds, place.Link(atoms[next-1].end, s.start, leaves))
+		}
+		if after < len(atoms) {
+			odds = max(odds, place.Link(s.start, atoms[after].start, leaves))
+		}
 		vec.Affine(dst[s.from:s.to], dst[s.from:s.to], 1, float32(placeGain*odds))
 	}
 }
