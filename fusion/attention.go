@@ -20,8 +20,8 @@ const (
 	strangerMemory = 20.0
 	// strangerPause is how long, in seconds, that source must have been quiet for speech under a noise to be the room's.
 	strangerPause = 0.35
-	// patience is how many frames of speech may go unplaced before they are
-	// reported without a place, where some speech is not to be reported.
+	// patience is how many frames of speech may go unplaced, where some speech is not to be reported,
+	// before they are reported without a place; or, once a stranger has been heard, before a noise excuses them no more.
 	patience = 5
 	// sure is the confidence from which a track is believed to be a source at all.
 	sure = 0.45
@@ -167,13 +167,12 @@ func (a *Attention) ours(t float64, s scene) bool {
 	case s.first != nil && s.first.Heard:
 		a.unplaced = 0
 		return !wary || s.first.Confidence > sure || s.first == s.held
-	case s.masked && (speaking || !wary):
-		return t-a.lastStranger > strangerPause
 	case wary:
-		return false
-	case !a.selective:
+		a.unplaced++
+		return speaking && s.masked && t-a.lastStranger > strangerPause && a.unplaced <= patience
+	case !a.selective, speaking && s.masked:
 		return true
-	case t-a.lastPlain < strangerMemory:
+	case t-a.lastPlain < strangerMemory && !s.masked:
 		return false
 	case speaking:
 		return true
