@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distmv"
+	"gonum.org/v1/gonum/stat"
 
 	"talkerd/segment/pca"
 )
@@ -49,12 +49,15 @@ func chained(t *testing.T, s *Stream, from, to int) (sum float64) {
 			x.SetVec(d, float64(s.X[d][i]))
 		}
 		var spread mat.SymDense
-		spread.ScaleSym((centre+1)/(centre*freedom), scatter)
-		next, ok := distmv.NewStudentsT(mean.RawVector().Data, &spread, freedom, nil)
-		if !ok {
+		spread.ScaleSym((centre+1)/centre, scatter)
+		var factor mat.Cholesky
+		if !factor.Factorize(&spread) {
 			t.Fatal("the scatter is singular")
 		}
-		sum += next.LogProb(x.RawVector().Data)
+		distance, half := stat.Mahalanobis(x, mean, &factor), (freedom+float64(dims))/2
+		above, _ := math.Lgamma(half)
+		below, _ := math.Lgamma(freedom / 2)
+		sum += above - below - (float64(dims)*math.Log(math.Pi)+factor.LogDet())/2 - half*math.Log1p(distance*distance)
 		x.SubVec(x, mean)
 		scatter.SymRankOne(scatter, centre/(centre+1), x)
 		mean.AddScaledVec(mean, 1/(centre+1), x)

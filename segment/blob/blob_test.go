@@ -50,8 +50,8 @@ func TestBlobLiesOnTheSpeakerAndNotOnWhoeverMovesMost(t *testing.T) {
 	for i, own := range speakers {
 		b := Find(basis, own, all)
 		left := float64(6+14*i) / Width
-		if b.Map == nil || math.Abs(b.Main.Box[0]-left) > 0.01 || math.Abs(b.Main.Box[2]-left-4.0/Width) > 0.01 || b.Trust < 0.8 {
-			t.Fatalf("speaker %d: box %.2f, trusted by %.2f", i, b.Main.Box, b.Trust)
+		if b.Map == nil || math.Abs(b.Main.Box[0]-left) > 0.01 || math.Abs(b.Main.Box[2]-left-4.0/Width) > 0.01 || b.Main.Mass < 0.99 {
+			t.Fatalf("speaker %d: box %.2f, with %.2f of the blob", i, b.Main.Box, b.Main.Mass)
 		}
 		if sum := vec.Sum(b.Map.V); math.Abs(float64(sum)-1) > 1e-4 {
 			t.Errorf("speaker %d: the density sums to %v", i, sum)
