@@ -24,11 +24,6 @@ const (
 	// cluster of two voices is like everyone and would swallow them all, so the
 	// doubtful merges wait until resegmentation has cleaned the clusters.
 	firstCaution = 0.1
-	// placedLenience is the likeness that hindsight's last merging forgives where an array has kept the
-	// clusters pure. Two people are far apart by then, and one person sounds different in another place.
-	// It falls beyond fewPeople, since a crowd holds like voices.
-	placedLenience = 0.14
-	fewPeople      = 6
 	// fewestFrames is the speech that makes a speaker. Less is a cough, an "mm-hm" or an echo.
 	fewestFrames = 16
 )
@@ -69,12 +64,10 @@ func Run(frames []*Frame, complete bool) Result {
 		groups = f.merge(groups, firstCaution*float64(round)/rounds)
 	}
 	if complete {
-		groups = f.resegment(withoutSlight(groups))
-		lenience := 0.0
-		if f.placed {
-			lenience = placedLenience * min(fewPeople/float64(len(groups)), 1)
-		}
-		groups = f.merge(groups, -lenience)
+		groups = f.merge(f.resegment(withoutSlight(groups)), 0)
+	}
+	if f.placed {
+		groups = f.reunite(groups, complete)
 	}
 	if complete || !f.placed {
 		groups = f.resegment(withoutSlight(groups))

@@ -13,6 +13,11 @@ const (
 	// a track that sticks to an echo makes the same mistake again and again.
 	placeLimit  = 7.0
 	beyondLimit = 0.25
+	// lenience is the likeness that the last merging forgives. It falls beyond fewPeople, since a crowd holds like voices.
+	lenience  = 0.14
+	fewPeople = 6
+	// establishedFrames of speech make a voice well enough known for that.
+	establishedFrames = 60
 	// A seat has been given up if takenFrames of the watchedFrames that follow come from it, and then a move is no surprise.
 	takenFrames   = 25
 	watchedFrames = 900
@@ -59,4 +64,18 @@ func (f *features) displaced(g *group, before int) bool {
 		}
 	}
 	return taken >= takenFrames
+}
+
+// reunite merges more leniently, since one person sounds different in another place, and two
+// people are far apart once their clusters are pure. While more speech may come, only established groups take part.
+func (f *features) reunite(groups []*group, complete bool) []*group {
+	var ready, waiting []*group
+	for _, g := range groups {
+		if complete || g.frames >= establishedFrames {
+			ready = append(ready, g)
+		} else {
+			waiting = append(waiting, g)
+		}
+	}
+	return append(f.merge(ready, -lenience*min(fewPeople/float64(len(groups)), 1)), waiting...)
 }
