@@ -35,6 +35,7 @@ func TestSubscriberLearnsWhoTalksWhereFromACardAndACamera(t *testing.T) {
 	play()
 	r.inbox.Await("zone/door", "ON")
 	r.inbox.Await("status", `"audio":"online"`)
+	daemon.awaitMetric(`health{part="audio",state="online"}`, 1)
 	r.inbox.Await("zone/window", "ON")
 	daemon.wantHealth(http.StatusOK)
 	daemon.awaitMore("frames_total", 50)
@@ -120,7 +121,6 @@ func wantSoundMetrics(t *testing.T, daemon *process) {
 	t.Helper()
 	for series, least := range map[string]float64{
 		`room_info{room="den"}`:                     1,
-		`health{part="audio",state="online"}`:       1,
 		`mqtt_connected`:                            1,
 		`source_frames_total{source="video"}`:       50,
 		`zone_speech_seconds_total{zone="window"}`:  5,
