@@ -94,10 +94,14 @@ func TestWhatMovesWithTheSoundIsHotAndWhatMovesMostIsNot(t *testing.T) {
 }
 
 func TestAnUnrelatedSoundIsNotTrusted(t *testing.T) {
-	for seed := uint64(3); seed < 6; seed++ {
-		if trust := watchBobbing(seed).Trust(); trust > 0.4 {
-			t.Errorf("sound %d is trusted %.2f", seed, trust)
-		}
+	// About one sound in eight agrees by chance for a while, so it is the mean that tells.
+	const sounds = 6
+	var mean float64
+	for seed := range uint64(sounds) {
+		mean += watchBobbing(3+seed).Trust() / sounds
+	}
+	if mean > 0.3 {
+		t.Errorf("unrelated sounds are trusted %.2f on average", mean)
 	}
 }
 

@@ -18,6 +18,9 @@ const (
 	levels = 4
 	// leastChange is the mean change round a cell below which it is at rest: one noisy pixel does not reach it.
 	leastChange = 0.05
+	// leastNeighbours is the share of a coarse cell's window that must move for it to be estimated.
+	// A quick edge changes only a thin band, and needs what lies beside it to be found again.
+	leastNeighbours = 0.1
 )
 
 // Field is a displacement for each cell, in pixels of the pictures given: X to the right, Y down.
@@ -101,7 +104,7 @@ func (e *Estimator) Push(luma, change *picture.Map) bool {
 }
 
 // passes is how often each level is refined, finest first. The coarse ones cost little and start furthest off.
-var passes = [levels]int{1, 2, 2, 3}
+var passes = [levels]int{1, 1, 2, 2}
 
 // findMoving marks, at each level, the cells that are worth estimating.
 func (e *Estimator) findMoving() {
@@ -111,7 +114,9 @@ func (e *Estimator) findMoving() {
 	finest.selectAbove(2 * leastChange)
 	e.Moving = finest.cells
 	for i := 1; i < levels; i++ {
-		e.halver.halve(e.levels[i].mask, e.levels[i-1].mask)
-		e.levels[i].selectAbove(0)
+		l := e.levels[i]
+		e.halver.halve(l.mask, e.levels[i-1].mask)
+		l.window.Apply(l.mask, l.mask)
+		l.selectAbove(leastNeighbours)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 const (
 	// windowSigma, in cells, is the reach of the neighbourhood taken to move as one.
-	windowSigma = 0.9
+	windowSigma = 1.35
 	// stiffness, in squared grey levels a pixel, is the texture below which a
 	// cell keeps to its earlier estimate. It is about the camera's noise.
 	stiffness = 1.5
