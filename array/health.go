@@ -11,12 +11,12 @@ const (
 	// deadDB and noisyDB are how far below and above the other microphones one
 	// must be for that alone to condemn it: more than gain or nearness explains.
 	deadDB, noisyDB = 30.0, 25.0
-	// swingDB is how far the room's level must move from its average for a microphone to be expected to follow.
+	// swingDB is how far the room's level must move from one block to the next for a microphone to be expected to follow.
 	swingDB = 4.0
 	// following is the least share of the room's swings that a working microphone makes, even beside a fan.
 	following = 0.15
-	// averaging is the weight of a block in the averages of level and of following.
-	averaging = 0.06
+	// averaging is the weight of a block in the average of following.
+	averaging = 0.1
 	// A block is clipped if it reaches fullScale, or if its crest factor is below
 	// flatCrest and below flatShare of the other microphones'.
 	fullScale, flatCrest, flatShare = 0.99, 2.2, 0.6
@@ -50,12 +50,16 @@ func (s *suspicion) vote(guilty bool, forgiveness float64) {
 
 // vitals is what is known of one microphone.
 type vitals struct {
-	// level is the latest block's and average the usual, in dB; crest is the block's peak over its root mean square.
-	level, average, crest, peak float64
+	// level is the latest block's and swing its change from the one before, in dB; crest is the block's peak over its root mean square.
+	level, swing, crest, peak float64
 	// follows is the average share of the room's swings in level that this one makes.
-	follows                         float64
+	follows float64
+	// lively says that it has swung since it was last deaf, as steady hiss never does.
+	lively                          bool
 	dead, clipping, noisy, reversed suspicion
 }
+
+func (v *vitals) deaf() bool { return v.follows < following }
 
 func (v *vitals) condition() Condition {
 	switch {
@@ -76,7 +80,6 @@ func (v *vitals) condition() Condition {
 type Health struct {
 	geometry *Geometry
 	vitals   []vitals
-	started  bool
 	polarity []float32
 	faults   []Fault
 	sorted   []float64
@@ -87,7 +90,7 @@ type Health struct {
 func NewHealth(g *Geometry) *Health {
 	h := &Health{geometry: g, vitals: make([]vitals, len(g.Microphones)), polarity: make([]float32, len(g.Microphones))}
 	for m := range h.vitals {
-		h.vitals[m].follows, h.polarity[m] = 1, 1
+		h.vitals[m].level, h.vitals[m].follows, h.polarity[m] = silenceDB, 1, 1
 	}
 	return h
 }
@@ -97,22 +100,40 @@ func (h *Health) Listen(samples [][]float32) {
 	for m := range h.vitals {
 		h.measure(&h.vitals[m], samples[m])
 	}
-	h.started = true
 	level := h.median(func(v *vitals) float64 { return v.level })
-	swing := h.median(func(v *vitals) float64 { return v.level - v.average })
 	crest := h.median(func(v *vitals) float64 { return v.crest })
+	swing := h.swing()
 	for m := range h.vitals {
 		v := &h.vitals[m]
 		if math.Abs(swing) > swingDB {
-			v.follows += averaging * (min(max((v.level-v.average)/swing, -1), 1) - v.follows)
+			v.follows += averaging * (min(max(v.swing/swing, -1), 1) - v.follows)
 		}
-		v.average += averaging * (v.level - v.average)
-		deaf := v.follows < following
-		v.dead.vote(v.level <= silenceDB || v.level < level-deadDB || deaf && v.level < level-swingDB && !v.noisy.holds, 1)
-		v.noisy.vote(v.level > level+noisyDB || deaf && (v.level > level || v.noisy.holds) && !v.dead.holds, 1)
+		if v.deaf() {
+			v.lively = false
+		} else if !v.lively && math.Abs(v.swing) > swingDB {
+			v.lively, v.noisy = true, suspicion{}
+		}
+		v.dead.vote(v.level <= silenceDB || v.level < level-deadDB || v.deaf() && v.level < level-swingDB && !v.noisy.holds, 1)
+		v.noisy.vote(v.level > level+noisyDB && !v.lively || v.deaf() && (v.level > level || v.noisy.holds) && !v.dead.holds, 1)
 		v.clipping.vote(v.peak >= fullScale || v.level > silenceDB && v.crest < min(flatCrest, flatShare*crest), clipForgiveness)
 	}
 	h.conclude()
+}
+
+// swing returns the room's: the second widest, so that neither one microphone that crackles nor many that are deaf decide it.
+func (h *Health) swing() float64 {
+	var widest, second float64
+	for m := range h.vitals {
+		if swing := h.vitals[m].swing; math.Abs(swing) > math.Abs(widest) {
+			widest, second = swing, widest
+		} else if math.Abs(swing) > math.Abs(second) {
+			second = swing
+		}
+	}
+	if len(h.vitals) == 2 {
+		return widest
+	}
+	return second
 }
 
 func (h *Health) measure(v *vitals, samples []float32) {
@@ -121,21 +142,27 @@ func (h *Health) measure(v *vitals, samples []float32) {
 	vec.Affine(h.centred, samples, 1, -vec.Sum(samples)/n)
 	power := float64(vec.Dot(h.centred, h.centred) / n)
 	v.peak = float64(vec.MaxAbs(samples))
+	before := v.level
 	v.level, v.crest = silenceDB, 0
 	// What is left of a constant is rounding, about a millionth of it.
 	if power > 1e-11*v.peak*v.peak {
 		v.level, v.crest = max(10*math.Log10(power), silenceDB), float64(vec.MaxAbs(h.centred))/math.Sqrt(power)
 	}
-	if !h.started || math.Abs(v.level-v.average) > -silenceDB/3 {
-		v.average = v.level
+	v.swing = v.level - before
+	// Mute buttons and gates give zeros too, so the first signal after them is not held against the microphone.
+	if before == silenceDB && v.level > silenceDB {
+		v.dead = suspicion{}
+	}
+	if min(before, v.level) == silenceDB {
+		v.swing = 0
 	}
 }
 
-// median returns that of a value over the microphones that give any signal; of two in the middle, their mean.
+// median returns that of a value over the microphones that give a signal and follow the room; of two in the middle, their mean.
 func (h *Health) median(value func(*vitals) float64) float64 {
 	h.sorted = h.sorted[:0]
 	for m := range h.vitals {
-		if v := &h.vitals[m]; v.level > silenceDB {
+		if v := &h.vitals[m]; v.level > silenceDB && !v.deaf() {
 			h.sorted = append(h.sorted, value(v))
 		}
 	}

@@ -9,15 +9,16 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 )
 
-// talk has four microphones hear 0.1 s blocks that swell and fade like speech. spoil changes the second one's samples.
-func talk(h *Health, blocks int, spoil func(sample, hiss float64) float64) {
+// talk has four microphones hear 0.1 s blocks that swell and fade like speech. spoil changes
+// the samples of the second one, and of any others.
+func talk(h *Health, blocks int, spoil func(sample, hiss float64) float64, others ...int) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for block := range blocks {
 		samples := make([][]float32, 4)
 		for m := range samples {
 			for range 1600 {
 				sample := rng.NormFloat64() * (0.001 + 0.02*math.Max(math.Sin(float64(block)), 0)) / float64(1+m)
-				if m == 1 {
+				if m == 1 || slices.Contains(others, m) {
 					sample = spoil(sample, rng.NormFloat64())
 				}
 				samples[m] = append(samples[m], float32(sample))
@@ -52,6 +53,24 @@ func TestAFailingMicrophoneIsNamedAndLeftOutUntilItRecovers(t *testing.T) {
 		if talk(h, 200, sound); len(h.Faults()) != 0 || h.Polarity()[1] != 1 {
 			t.Errorf("%s: once mended, got %v", name, h.Faults())
 		}
+	}
+}
+
+func TestWhenHalfTheMicrophonesOnlyHissItIsTheyWhoAreNamed(t *testing.T) {
+	for _, sounded := range []int{0, 30} {
+		h := square(t)
+		talk(h, sounded, sound)
+		if talk(h, 100, func(_, hiss float64) float64 { return 1e-6 * hiss }, 2); !slices.Equal(h.Faults(), []Fault{{2, Dead}, {3, Dead}}) {
+			t.Errorf("after %d good blocks, got %v", sounded, h.Faults())
+		}
+	}
+}
+
+func TestAfterMutingTheFirstBlockIsHeard(t *testing.T) {
+	h := square(t)
+	talk(h, 30, func(_, _ float64) float64 { return 0 }, 0, 2, 3)
+	if talk(h, 1, sound); !slices.Equal(h.Polarity(), []float32{1, 1, 1, 1}) {
+		t.Errorf("got the polarities %v", h.Polarity())
 	}
 }
 

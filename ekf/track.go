@@ -20,6 +20,8 @@ const (
 	// A fit that took an echo for the direct path does not know it. On simulated
 	// rooms that adds echoSigma metres at birthScore, falling with the square of the score.
 	echoSigma = 0.15
+	// Echoes shorten the delays of an overhead array by up to blur metres across its span.
+	blur = 0.014
 	// lagging is how far behind a walker a track may be, in seconds.
 	lagging = 0.12
 	// sureScore and sureActivity are the clarity and activity with which the chance of a wrong track falls by a factor of e.
@@ -71,6 +73,9 @@ func (t *talker) track(now float64, s *space) Track {
 		unmodelled = math.Hypot(unmodelled, echoSigma*birthScore*birthScore/(clarity*clarity))
 	}
 	sigma := math.Sqrt(unmodelled*unmodelled + radial*(variance(r3.Vec{X: 1})+variance(r3.Vec{Y: 1})))
+	if !s.ranging && !s.level {
+		sigma = math.Hypot(sigma, shortfall(distance, s.geometry.Centroid.Z-position.Z, s.geometry.Span())/2)
+	}
 	across := unmodelled*unmodelled + variance(r3.Vec{X: -offset.Y / distance, Y: offset.X / distance})
 	worth := t.speechlike() * t.independence()
 	return Track{
@@ -87,4 +92,11 @@ func (t *talker) track(now float64, s *space) Track {
 		Activity:     t.activity * worth,
 		Confidence:   (1 - math.Exp((heardScore-clarity)/sureScore)) * (1 - math.Exp(-t.peak*worth/s.chance/sureActivity)),
 	}
+}
+
+// shortfall returns how much further out a talker may be, in metres, than an overhead array of
+// some span measures. Echoes come from all round, and draw the direction towards straight down.
+func shortfall(distance, drop, span float64) float64 {
+	sine := min(distance/math.Hypot(distance, drop)*(1+blur/span), 0.999)
+	return max(drop*math.Tan(math.Asin(sine))-distance, 0)
 }

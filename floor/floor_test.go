@@ -26,6 +26,15 @@ func TestDistanceFromAnLShapedRoom(t *testing.T) {
 	}
 }
 
+func TestARayCrossesWhatLiesAheadOfIt(t *testing.T) {
+	square := Polygon{{X: 2, Y: -1}, {X: 3, Y: -1}, {X: 3, Y: 1}, {X: 2, Y: 1}}
+	for azimuth, want := range map[float64]bool{0: true, 25: true, 340: true, 30: false, 180: false, 170: false} {
+		if got := square.Crossed(r2.Vec{}, azimuth); got != want {
+			t.Errorf("at %v degrees got %v", azimuth, got)
+		}
+	}
+}
+
 func TestAzimuthsRunCounterClockwiseFromX(t *testing.T) {
 	from := r2.Vec{X: 1, Y: 1}
 	for to, want := range map[r2.Vec]float64{{X: 2, Y: 1}: 0, {X: 1, Y: 3}: 90, {X: 0, Y: 0}: 225, {X: 2, Y: 0}: 315} {

@@ -41,6 +41,17 @@ func (p Polygon) Distance(point r2.Vec) float64 {
 	return nearest
 }
 
+// Crossed reports whether the ray from a point along an azimuth meets an edge of p.
+func (p Polygon) Crossed(from r2.Vec, azimuth float64) bool {
+	for i, a := range p {
+		left, right := Turn(azimuth, Azimuth(from, a)), Turn(azimuth, Azimuth(from, p[(i+1)%len(p)]))
+		if left*right <= 0 && math.Abs(left-right) < 180 {
+			return true
+		}
+	}
+	return false
+}
+
 // Bounds returns the smallest upright rectangle that holds p, which must have a corner.
 func (p Polygon) Bounds() r2.Box {
 	box := r2.Box{Min: p[0], Max: p[0]}

@@ -3,6 +3,8 @@ package fusion
 import (
 	"math"
 
+	"gonum.org/v1/gonum/spatial/r2"
+
 	"talkerd/array"
 	"talkerd/ekf"
 	"talkerd/floor"
@@ -13,8 +15,6 @@ const (
 	takeover = 1.4
 	// crosstalkShare is the activity of a second talker, relative to the first, that makes crosstalk.
 	crosstalkShare = 0.3
-	// areaGrace is how far, in metres, a talker may be measured outside the area and still be in it.
-	areaGrace = 0.1
 	// strangerMemory is how long, in seconds, speech that cannot be placed is put
 	// down to a source outside the room's talk, once one has been heard.
 	strangerMemory = 20.0
@@ -23,6 +23,8 @@ const (
 	// patience is how many frames of speech may go unplaced, where some speech is not to be reported,
 	// before they are reported without a place; or, once a stranger has been heard, before a noise excuses them no more.
 	patience = 5
+	// stale is how long, in seconds, the dominant talker's place outlasts their track.
+	stale = 1.0
 	// sure is the confidence from which a track is believed to be a source at all.
 	sure = 0.45
 	// plain is the confidence of a talker who is heard so well that, for as long, speech which cannot be placed is not from the room.
@@ -31,9 +33,10 @@ const (
 
 // Attention decides, frame by frame, whether a talker of the room is speaking, and which track is theirs.
 type Attention struct {
-	area    floor.Polygon
-	zones   Zones
-	bearing bool
+	centroid r2.Vec
+	area     floor.Polygon
+	zones    Zones
+	bearing  bool
 	// selective says that the array can tell speech that is not to be reported.
 	selective bool
 	hangover  float64
@@ -41,9 +44,9 @@ type Attention struct {
 	dominant ekf.Track
 	// lastWord and lastStranger are the media times of the latest speech from the room and from elsewhere.
 	lastWord, lastStranger float64
-	// lastPlain is that of the latest talker who was heard plainly.
-	lastPlain float64
-	unplaced  int
+	// lastPlain is that of the latest talker who was heard plainly, and lastTrack that of dominant.
+	lastPlain, lastTrack float64
+	unplaced             int
 }
 
 // Focus is the outcome for one frame.
@@ -59,11 +62,11 @@ type Focus struct {
 }
 
 // NewAttention returns an Attention that passes over speech outside area, which may
-// be nil, and in ignore zones. observes is what the array can measure.
+// be nil, and in ignore zones. observes is what the array at centroid can measure.
 // Speech outlasts its last word by hangover seconds.
-func NewAttention(area floor.Polygon, zones Zones, observes array.Observability, hangover float64) *Attention {
+func NewAttention(area floor.Polygon, zones Zones, centroid r2.Vec, observes array.Observability, hangover float64) *Attention {
 	bearing, position := observes >= array.Bearing, observes == array.Position
-	a := &Attention{area: area, zones: zones, bearing: bearing, selective: position && area != nil, hangover: hangover}
+	a := &Attention{centroid: centroid, area: area, zones: zones, bearing: bearing, selective: position && area != nil, hangover: hangover}
 	for _, zone := range zones {
 		a.selective = a.selective || zone.Ignore && bearing
 	}
@@ -102,11 +105,13 @@ type Sound struct {
 	Placeable bool
 	// Tracks are the sources, the most active first.
 	Tracks []ekf.Track
+	// People are where on the floor a camera sees someone.
+	People []r2.Vec
 }
 
 // Attend takes in the frame that ends at media time t.
 func (a *Attention) Attend(t float64, sound Sound) Focus {
-	s := a.sort(t, sound.Tracks)
+	s := a.sort(t, sound)
 	fresh := sound.Speech && (!sound.Placeable || a.ours(t, s))
 	if fresh {
 		a.lastWord = sound.Spoken
@@ -120,10 +125,13 @@ func (a *Attention) Attend(t float64, sound Sound) Focus {
 	}
 	focus := Focus{Speaking: true, Quiet: t - a.lastWord, Fresh: fresh}
 	if s.first != nil && (s.first.Heard || s.first == s.held) {
-		a.dominant = *s.first
+		a.dominant, a.lastTrack = *s.first, t
 		if a.dominant.Confidence > plain {
 			a.lastPlain = t
 		}
+	}
+	if t-a.lastTrack > stale {
+		a.dominant = ekf.Track{}
 	}
 	if a.dominant.ID != 0 && (s.first != nil || a.dominant.Confidence > sure) {
 		focus.Track = &a.dominant
@@ -133,11 +141,11 @@ func (a *Attention) Attend(t float64, sound Sound) Focus {
 }
 
 // sort finds the room's talkers among the tracks, and notes any stranger.
-func (a *Attention) sort(t float64, tracks []ekf.Track) (s scene) {
-	for i := range tracks {
-		track := &tracks[i]
+func (a *Attention) sort(t float64, sound Sound) (s scene) {
+	for i := range sound.Tracks {
+		track := &sound.Tracks[i]
 		switch {
-		case !a.wanted(track):
+		case !a.wanted(track, sound.People):
 			if track.Heard && !track.Noise && track.Confidence > sure {
 				a.lastStranger = t
 			}
@@ -180,15 +188,4 @@ func (a *Attention) ours(t float64, s scene) bool {
 		a.unplaced++
 		return a.unplaced > patience
 	}
-}
-
-// wanted reports whether speech from a track is to be reported. One that strays
-// past the edge of the area is also taken to be in any ignore zone at that edge.
-func (a *Attention) wanted(track *ekf.Track) bool {
-	place := a.Place(track)
-	if a.area == nil || !place.Located {
-		return !a.zones.Ignores(place, 0)
-	}
-	beyond := max(a.area.Distance(place.Point), 0)
-	return beyond <= max(areaGrace, track.Sigma) && !a.zones.Ignores(place, beyond)
 }

@@ -47,9 +47,10 @@ func TestWhoseSpeechIsReported(t *testing.T) {
 		"unplaced speech that goes on":        {repeat(9), true, false, 0},
 		"a rival who is a little louder":      {append(repeat(1, inside), repeat(3, heard(2, 2, 35), inside)...), true, true, 1},
 		"a rival who is far louder":           {append(repeat(1, inside), repeat(3, heard(2, 2, 200), inside)...), true, false, 2},
-		"a talker hidden by typing":           {append(repeat(1, inside), repeat(20, keyboard)...), true, false, 1},
+		"a talker hidden by typing":           {append(repeat(1, inside), repeat(9, keyboard)...), true, false, 1},
+		"a talker hidden for long":            {append(repeat(1, inside), repeat(20, keyboard)...), true, false, 0},
 	} {
-		a := NewAttention(halves[0].Area, nil, array.Position, 0.4)
+		a := NewAttention(halves[0].Area, nil, r2.Vec{}, array.Position, 0.4)
 		var focus Focus
 		for i, tracks := range test.frames {
 			now := float64(i+1) * FramePeriod
@@ -61,6 +62,27 @@ func TestWhoseSpeechIsReported(t *testing.T) {
 		}
 		if focus.Speaking != test.speaking || focus.Crosstalk != test.crosstalk || id != test.id {
 			t.Errorf("%s: got %+v with track %d", name, focus, id)
+		}
+	}
+}
+
+func TestABearingIsJudgedByWhoIsSeenOnIt(t *testing.T) {
+	screen := Zones{{Name: "screen", Area: floor.Polygon{{X: 2, Y: 1.5}, {X: 3, Y: 1.5}, {X: 3, Y: 2.5}, {X: 2, Y: 2.5}}, Ignore: true}}
+	for name, test := range map[string]struct {
+		azimuth float64
+		people  []r2.Vec
+		want    bool
+	}{
+		"nobody, and no zone":         {90, nil, true},
+		"someone outside the area":    {90, []r2.Vec{{X: 1, Y: 6}}, false},
+		"nobody before the screen":    {0, []r2.Vec{{X: 1, Y: 4}}, false},
+		"someone on the screen":       {0, []r2.Vec{{X: 2.5, Y: 2}}, false},
+		"someone in front of it, too": {0, []r2.Vec{{X: 2.5, Y: 2}, {X: 1.7, Y: 2.1}}, true},
+	} {
+		a := NewAttention(halves[0].Area, screen, r2.Vec{X: 1, Y: 2}, array.Bearing, 0.4)
+		tracks := []ekf.Track{{ID: 1, Azimuth: test.azimuth, Heard: true, Activity: 30, Confidence: 0.9}}
+		if got := a.Attend(0.1, Sound{Speech: true, Spoken: 0.1, Placeable: true, Tracks: tracks, People: test.people}); got.Speaking != test.want {
+			t.Errorf("%s: got %+v", name, got)
 		}
 	}
 }

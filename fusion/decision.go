@@ -73,7 +73,11 @@ func (d *Decider) Decide(t float64, evidence Evidence) (Frame, []Event) {
 }
 
 // Interrupt ends the open turn at media time t, and returns the event that says so, if any.
-func (d *Decider) Interrupt(t float64) []Event { return d.turns.interrupt(t) }
+// Media time stands still until the sound returns, so the recent talk is forgotten, or it would never age.
+func (d *Decider) Interrupt(t float64) []Event {
+	d.talk = recentTalk{}
+	return d.turns.interrupt(t)
+}
 
 // State returns the state after the latest frame.
 func (d *Decider) State() State { return d.turns.state() }

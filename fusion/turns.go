@@ -1,6 +1,11 @@
 package fusion
 
-import "strconv"
+import (
+	"math"
+	"strconv"
+
+	"talkerd/floor"
+)
 
 const (
 	// Two must talk at once for crosstalkDwell seconds before the state says so. It takes
@@ -11,6 +16,8 @@ const (
 	// settling is the start of a turn, in seconds, during which a change of
 	// speaker corrects the first guess, and is no change of turn.
 	settling = 0.7
+	// Nobody goes leapMetres, or leapDegrees round the array, from one frame to the next.
+	leapMetres, leapDegrees = 0.5, 20.0
 	// tick is less than any difference between media times that counts, in seconds.
 	tick = 1e-6
 )
@@ -40,37 +47,6 @@ type turns struct {
 	crosstalk, farEnd latch
 }
 
-// run measures how long a value has stayed the same.
-type run struct {
-	value string
-	since float64
-	going bool
-}
-
-// hold notes that the frame ending at t shows value, and returns for how many seconds frames have.
-func (r *run) hold(value string, t float64) float64 {
-	if !r.going || value != r.value {
-		*r = run{value: value, since: t - FramePeriod, going: true}
-	}
-	return t - r.since + tick
-}
-
-// latch is a flag that turns on when its input has charged it, and off when it has run down.
-type latch struct {
-	on     bool
-	charge float64
-}
-
-// follow takes in a frame. Charging fully takes rise seconds, and running down takes fall.
-func (l *latch) follow(on bool, rise, fall float64) {
-	if on {
-		l.charge = min(l.charge+FramePeriod/rise+tick, 1)
-	} else {
-		l.charge = max(l.charge-FramePeriod/fall-tick, 0)
-	}
-	l.on = l.charge == 1 || l.on && l.charge > 0
-}
-
 // step appends the events that a frame causes.
 func (ts *turns) step(events []Event, frame Frame, evidence Evidence) []Event {
 	t := frame.T
@@ -90,6 +66,7 @@ func (ts *turns) step(events []Event, frame Frame, evidence Evidence) []Event {
 		if spoken >= ts.settings.Announce {
 			events = ts.begin(events, frame, ts.speech.since, evidence)
 		}
+	case ts.unsettled(frame):
 	case frame.Speaker == ts.turn.frame.Speaker || frame.Speaker == "":
 		events = ts.carryOn(events, frame, evidence)
 	case ts.turn.frame.Speaker == "" || t-ts.turn.start <= settling && ts.speech.since <= ts.turn.start:
@@ -99,6 +76,22 @@ func (ts *turns) step(events []Event, frame Frame, evidence Evidence) []Event {
 		events = ts.challenge(events, frame, evidence)
 	}
 	return events
+}
+
+// unsettled reports whether a frame may be the first of another talker, whose id has yet to
+// come: it names no rival, but follows a silence with no name, or is at another place.
+func (ts *turns) unsettled(frame Frame) bool {
+	held := ts.turn.frame
+	if held.Speaker == "" || frame.Speaker != "" && frame.Speaker != held.Speaker || frame.T > max(ts.turn.lastWord, ts.speech.since)+settling {
+		return false
+	}
+	if frame.Speaker == "" && ts.speech.since > ts.turn.lastWord {
+		return true
+	}
+	if held.X.Known && frame.X.Known {
+		return math.Hypot(frame.X.Value-held.X.Value, frame.Y.Value-held.Y.Value) > leapMetres
+	}
+	return held.Azimuth.Known && frame.Azimuth.Known && math.Abs(floor.Turn(held.Azimuth.Value, frame.Azimuth.Value)) > leapDegrees
 }
 
 // carryOn follows the holder, and announces a change of zone once it has lasted.

@@ -75,6 +75,23 @@ func TestTurns(t *testing.T) {
 	}
 }
 
+func TestTheNextTalkersFirstFramesAreNotTheLastOnes(t *testing.T) {
+	for name, early := range map[string]Evidence{"unnamed": talking(0, 5), "misnamed": talking(1, 5)} {
+		m := newMeeting().hold(2, talking(1, 1)).hold(0.3, Evidence{}).hold(0.2, early).hold(0.2, talking(2, 5))
+		if len(m.events) != 3 || m.events[1].X != Measured(1) || m.events[1].Duration != Measured(2) {
+			t.Errorf("%s: got %+v", name, m.events)
+		}
+	}
+}
+
+func TestANarrowZoneCanBeEntered(t *testing.T) {
+	m := newMeeting()
+	m.Decider = NewDecider("p", Zones{{Name: "chair", Area: floor.Polygon{{X: 1, Y: 1.8}, {X: 1.35, Y: 1.8}, {X: 1.35, Y: 2.2}, {X: 1, Y: 2.2}}}}, DefaultTurnSettings())
+	if got := m.hold(0.3, talking(1, 0.9)).hold(1, talking(1, 1.12)).story(); got != "new p-1 , update p-1 chair" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestADurationLeavesOutTheHangover(t *testing.T) {
 	m := newMeeting().hold(3, talking(1, 1))
 	for quiet := 0.1; quiet < 0.45; quiet += 0.1 {
@@ -141,6 +158,9 @@ func TestSharesCoverTheLastFiveMinutes(t *testing.T) {
 	m := newMeeting().hold(100, talking(3, 1)).hold(60, talking(1, 1)).hold(60, Evidence{}).hold(180, talking(2, 5))
 	if got, want := m.Shares(), []Share{{"p-2", 180, 0.75}, {"p-1", 60, 0.25}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, not %v", got, want)
+	}
+	if m.Interrupt(400); len(m.Shares()) != 0 {
+		t.Errorf("with the sound lost, got %v", m.Shares())
 	}
 }
 

@@ -13,6 +13,8 @@ const (
 	// zone to leave it: more than a seated person sways or a track wanders.
 	edgeMetres  = 0.2
 	edgeDegrees = 6.0
+	// entry is how far into a narrow zone is far enough to enter it, as a share of its depth.
+	entry = 0.4
 )
 
 // Zone is a named part of the room: a region of the floor, or else a sector round the array.
@@ -39,14 +41,27 @@ func (z Zone) outside(place Place) float64 {
 	case z.Area != nil && place.Located:
 		return z.Area.Distance(place.Point) / edgeMetres
 	case z.Area == nil && place.Azimuth.Known:
-		width := z.Azimuth[1] - z.Azimuth[0]
-		if width < 0 {
-			width += 360
-		}
-		return (math.Abs(floor.Turn(z.Azimuth[0]+width/2, place.Azimuth.Value)) - width/2) / edgeDegrees
+		half := z.width() / 2
+		return (math.Abs(floor.Turn(z.Azimuth[0]+half, place.Azimuth.Value)) - half) / edgeDegrees
 	default:
 		return math.Inf(1)
 	}
+}
+
+// depth returns how far inside z its middle lies, in widths of its edge.
+func (z Zone) depth() float64 {
+	if z.Area == nil {
+		return z.width() / 2 / edgeDegrees
+	}
+	return math.Abs(z.Area.Distance(z.Area.Bounds().Center())) / edgeMetres
+}
+
+// width returns that of a sector, in degrees.
+func (z Zone) width() float64 {
+	if z.Azimuth[1] < z.Azimuth[0] {
+		return z.Azimuth[1] - z.Azimuth[0] + 360
+	}
+	return z.Azimuth[1] - z.Azimuth[0]
 }
 
 // Zones are a room's zones. Where they overlap an ignore zone wins, then the first listed.
@@ -64,6 +79,9 @@ func (zones Zones) Ignores(place Place, margin float64) bool {
 
 // At returns the name of the zone that holds place, or "" for none.
 func (zones Zones) At(place Place) string {
+	if zones.Ignores(place, 0) {
+		return ""
+	}
 	for _, z := range zones {
 		if !z.Ignore && z.outside(place) <= 0 {
 			return z.Name
@@ -80,7 +98,7 @@ func (zones Zones) Keep(held string, place Place) string {
 		case z.Ignore:
 		case z.Name == held && distance <= 1:
 			return held
-		case distance <= -1:
+		case distance <= -min(1, entry*z.depth()):
 			return z.Name
 		}
 	}

@@ -11,7 +11,8 @@ import (
 const (
 	// MetresPerSample is how far sound travels in one sample.
 	MetresPerSample = array.SpeedOfSound / spectrum.Rate
-	// maxPairs bounds the cost of a large array. Up to ten microphones, every two are a pair.
+	// maxPairs is the count at which no further round of pairs is begun, which bounds the cost of a large array.
+	// Up to ten microphones, every two are a pair.
 	maxPairs = 48
 	// slack is how far, in samples, a pair's function reaches past its spacing,
 	// for errors in the survey and for the flanks of a peak.

@@ -98,6 +98,7 @@ func (d *daemon) interrupt() {
 	if !d.interrupted {
 		d.interrupted = true
 		d.announceTurns(d.pipeline.Interrupt(), d.heard)
+		d.announceShares(d.pipeline.Shares())
 		d.dashboard.Interrupt()
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"talkerd/array"
 	"talkerd/ekf"
+	"talkerd/floor"
 	"talkerd/fusion"
 	"talkerd/internal/spectrum"
 	"talkerd/internal/speech"
@@ -77,7 +78,7 @@ func newHearing(room Room) *hearing {
 		h.background = tdoa.NewBackground(tdoa.Pairs(room.Array))
 		observes = room.Array.Observes(room.Area)
 	}
-	h.attention = fusion.NewAttention(room.Area, room.Zones, observes, speech.Hangover)
+	h.attention = fusion.NewAttention(room.Area, room.Zones, floor.Below(room.Array.Centroid), observes, speech.Hangover)
 	return h
 }
 
@@ -152,7 +153,7 @@ func (h *hearing) correlate(t float64, spoke bool) *tdoa.Frame {
 
 // track follows the talkers to media time t, and attends to the dominant one. people are where the camera sees someone.
 func (h *hearing) track(t float64, spoke bool, frame *tdoa.Frame, people []r2.Vec) *heard {
-	sound := fusion.Sound{Speech: spoke, Spoken: h.spoken}
+	sound := fusion.Sound{Speech: spoke, Spoken: h.spoken, People: people}
 	if h.tracker != nil {
 		sound.Tracks = h.tracker.Update(ekf.Input{T: t, Frame: frame, Speech: spoke, Click: h.clicks.Hear(h.samples), People: people})
 		sound.Placeable = frame != nil && slices.Contains(frame.Active, true)

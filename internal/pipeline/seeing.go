@@ -114,8 +114,12 @@ func (s *seeing) frame(_ float64, sound *heard, speaker *identity, evidence *fus
 		s.framer.Rest()
 		return
 	}
+	track := sound.Track
+	if !evidence.Place.Azimuth.Known { // it tells talkers apart, but may be on the wrong side of a line
+		track = nil
+	}
 	shot := s.framer.Frame(framing.Talker{
-		Track: sound.Track, Speaker: speaker.Speaker, Quiet: sound.Quiet,
+		Track: track, Speaker: speaker.Speaker, Quiet: sound.Quiet,
 		Blob: speaker.Blob, BlobTrust: speaker.BlobTrust * speaker.Confidence, Information: speaker.Information,
 	})
 	evidence.Box = shot.Box

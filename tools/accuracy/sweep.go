@@ -54,6 +54,7 @@ func conditions() (all []condition) {
 			}
 		}},
 		condition{"4 on the table, 6 cm across", func(s *simulator.Scene) { s.Array = simulator.Ring(middle(s, 0.78), 0.032, 4) }},
+		condition{"4 on the ceiling, 6 cm across", func(s *simulator.Scene) { s.Array = simulator.Ring(middle(s, s.Size.Z-0.03), 0.032, 4) }},
 		condition{"16 on the ceiling, 50 cm across", func(s *simulator.Scene) { s.Array = simulator.Ring(middle(s, s.Size.Z-0.03), 0.25, 16) }})
 }
 
