@@ -53,4 +53,3 @@ func (c *command) write(ctx context.Context) error {
 	}
 	return nil
 }
-
