@@ -17,7 +17,8 @@ build: compiler
 
 # The package is for this machine's architecture, and needs its C library or a later one.
 # Without a tag, its version is 0.0.0 and the commit's date.
-deb: build $(NFPM)
+deb: compiler $(NFPM)
+	go build -buildvcs=auto -ldflags=-s -o bin/talkerd ./cmd/talkerd
 	rm -f bin/*.deb
 	DEB_VERSION=$$(bin/talkerd --version | sed 's/^talkerd //; s/^(devel)$$/0.0.0/') DEB_ARCH=$$(go env GOARCH) \
 		DEB_LIBC=$$(getconf GNU_LIBC_VERSION | cut -d' ' -f2) $(NFPM) package -f packaging/nfpm.yaml -p deb -t bin/

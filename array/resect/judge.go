@@ -19,7 +19,7 @@ const (
 	sameShift, sameShape = 0.25, 0.2
 	// worstMisfit is the most, in nats a path, that a story may leave unexplained. One that moves a single
 	// mount on the fewest spots is held to mountMisfit, since the mount's image in a wall may then fit as well.
-	worstMisfit, mountMisfit = 2.2, 1.5
+	worstMisfit, mountMisfit = 2.6, 1.5
 	// astray is how far from a spot, in metres, a talker no longer counts as at it.
 	astray = 0.4
 )

@@ -109,7 +109,7 @@ func TestManyRooms(t *testing.T) {
 		type outcomes struct{ right, refused, wrong int }
 		tally := map[int]map[string]outcomes{3: {}, 5: {}}
 		for seed := range *rooms {
-			scene, spots := walk(kind, 1000+seed, 5, 6)
+			scene, spots := walk(kind, 2000+seed, 5, 6)
 			room, err := rig.Room(scene)
 			check(t, err)
 			heard, _, err := listen(t.Context(), room, played(scene), spots, nil)
