@@ -224,6 +224,9 @@ func (p *problem) fit(s story, guess []float64, tolerance float64) *fit {
 		}
 		if left == 0 {
 			f.cost = f.misfit + factor.LogDet()/2 + s.cost(len(p.places))
+			if !p.ranging && s.moved.has(whole) {
+				f.cost += boardCost
+			}
 			return f
 		}
 		if scale == p.noise() {

@@ -52,6 +52,9 @@ func (p *problem) seeds() []*fit {
 	stated := &fit{story: faultless(), x: make([]float64, p.unknowns())}
 	var turned []*fit
 	for mirrored := range set(2) {
+		if mirrored.has(whole) && p.line {
+			break
+		}
 		var circle []*fit
 		for i := range bearings {
 			seed := &fit{story: faultless(), x: slices.Clone(stated.x)}

@@ -16,6 +16,8 @@ const (
 	turnCost, moveCost                         = 1, 3
 	// mountCost is added for a slip that befell one mount and not the whole array.
 	mountCost = 1
+	// boardCost is added for moving a compact array: echoes bend all its bearings alike, as a move would.
+	boardCost = 5
 )
 
 // set is a set of small numbers.
@@ -36,7 +38,8 @@ type layout struct {
 	mount   []int
 	centres []r3.Vec
 	span    float64
-	ranging bool
+	// A line is its own mirror image.
+	ranging, line bool
 }
 
 // mounted reports whether two microphones are on one mount. A swap
@@ -48,6 +51,7 @@ func mounted(g *array.Geometry, a, b int) bool {
 
 func newLayout(g *array.Geometry) *layout {
 	l := &layout{parts: [][]int{nil}, span: g.Span(), ranging: g.Ranging()}
+	_, l.line, _ = g.Front(nil)
 	for m, microphone := range g.Microphones {
 		part := 1 + slices.IndexFunc(l.parts[1:], func(places []int) bool {
 			return slices.ContainsFunc(places, func(other int) bool { return mounted(g, other, m) })

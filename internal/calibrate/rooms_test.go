@@ -100,7 +100,7 @@ func restored(microphones []array.Microphone, truth *array.Geometry) bool {
 	})
 }
 
-// TestManyRooms gives the figures of docs/install.md.
+// TestManyRooms gives the figures of docs/calibration.md.
 func TestManyRooms(t *testing.T) {
 	if *rooms == 0 {
 		t.Skip("give -rooms")
@@ -109,7 +109,7 @@ func TestManyRooms(t *testing.T) {
 		type outcomes struct{ right, refused, wrong int }
 		tally := map[int]map[string]outcomes{3: {}, 5: {}}
 		for seed := range *rooms {
-			scene, spots := walk(kind, 2000+seed, 5, 6)
+			scene, spots := walk(kind, 3000+seed, 5, 6)
 			room, err := rig.Room(scene)
 			check(t, err)
 			heard, _, err := listen(t.Context(), room, played(scene), spots, nil)

@@ -69,7 +69,7 @@ func checkSpots(spots []Spot, room pipeline.Room, live bool) (cause, remedy stri
 	timed := slices.ContainsFunc(spots, Spot.timed)
 	switch {
 	case len(spots) < resect.MinSpots || len(spots) > resect.MaxSpots:
-		return fmt.Sprintf("is given %d times", len(spots)),
+		return fmt.Sprintf("%d spots are given", len(spots)),
 			fmt.Sprintf("name %d to %d places to speak at, such as%s", resect.MinSpots, resect.MaxSpots, suggestSpots(room))
 	case timed && live:
 		return "has times, but the sound is live", "leave them out, or give --recording"

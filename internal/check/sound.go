@@ -62,7 +62,8 @@ func (s *samples) sound(room *config.Room) []Finding {
 
 func (s *samples) talker(loudest float32) Finding {
 	if s.speech == 0 {
-		return found(Warning, "speech", "none was heard, so a noisy or reversed microphone may have passed; check again while someone talks in the room's area")
+		return found(Warning, "speech", "none was heard in the room's area, so a noisy or reversed microphone may have passed; "+
+			"check again while someone talks there or, if someone did, run `talkerd calibrate`")
 	}
 	text := fmt.Sprintf("%.1f s was heard", float64(s.speech)*fusion.FramePeriod)
 	switch frame := s.spoken; {
