@@ -27,23 +27,28 @@ type daemon struct {
 // stateDir is the daemons' state_dir.
 func (b *bench) stateDir() string { return filepath.Join(b.folder, "state") }
 
-// startDaemon plays a recording as the room of that name, and returns after the first frame.
-func (b *bench) startDaemon(ctx context.Context, k *broker, r recording, room string) (*daemon, error) {
+// writeRoom writes a recording's room file anew, with a name, the broker, and an HTTP address of its own.
+func (b *bench) writeRoom(k *broker, r recording, name string) (file, address string, err error) {
 	var settings map[string]any
 	address, addressErr := freeAddress()
 	text, err := os.ReadFile(r.room())
 	if err = errors.Join(addressErr, err, yaml.Unmarshal(text, &settings)); err != nil {
-		return nil, err
+		return "", "", err
 	}
-	settings["room"].(map[string]any)["name"] = room
+	settings["room"].(map[string]any)["name"] = name
 	settings["mqtt"], settings["state_dir"] = map[string]any{"broker": k.address}, b.stateDir()
 	settings["http"] = map[string]any{"listen": address, "picture": settings["camera"] != nil}
-	file := filepath.Join(r.dir, room+".yaml")
+	file = filepath.Join(r.dir, name+".yaml")
 	text, err = yaml.Marshal(settings)
-	if err = errors.Join(err, os.WriteFile(file, text, 0o600)); err != nil {
+	return file, address, errors.Join(err, os.WriteFile(file, text, 0o600))
+}
+
+// startDaemon plays a recording as the room of that name, and returns after the first frame.
+func (b *bench) startDaemon(ctx context.Context, k *broker, r recording, room string) (*daemon, error) {
+	file, address, err := b.writeRoom(k, r, room)
+	if err != nil {
 		return nil, err
 	}
-
 	d := &daemon{room: room, address: address}
 	if d.process, err = start(ctx, b.Talkerd, "run", file); err != nil {
 		return nil, err

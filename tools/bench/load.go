@@ -96,11 +96,11 @@ func fillJournal(dir string) error {
 	for i := range keep.Events {
 		j.Append(fusion.Event{
 			V: fusion.EventVersion, Type: []fusion.EventType{fusion.New, fusion.End}[i%2], ID: fmt.Sprint("a-t", i/2), Frame: frame,
-			Time: time.Now().Add(-keep.Age / time.Duration(keep.Events) * time.Duration(keep.Events-i)),
+			Time: time.Now().Add(-keep.Age / time.Duration(keep.Events) * time.Duration(keep.Events-i-1)),
 		})
 		if done := i + 1; done%1000 == 0 {
 			j.Sync()
-			j.Published(uint64(done))
+			j.Published(done)
 		}
 	}
 	return j.Fault()

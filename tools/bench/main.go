@@ -19,7 +19,7 @@ import (
 )
 
 type bench struct {
-	Parts   []string `arg:"" optional:"" enum:"cost,flow,delay,load,sizes,fleet" default:"cost,flow,delay,load,sizes,fleet" help:"Any of ${enum}. The default is all."`
+	Parts   []string `arg:"" optional:"" enum:"cost,flow,delay,load,sizes,commands,fleet" default:"cost,flow,delay,load,sizes,commands,fleet" help:"Any of ${enum}. The default is all."`
 	Talkerd string   `required:"" type:"existingfile" help:"The binary to measure."`
 
 	Meeting string `type:"existingfile" placeholder:"ROOM.yaml" help:"A recorded meeting with a camera. Without it, one is simulated."`
@@ -56,7 +56,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	}
 	defer os.RemoveAll(b.folder)
 	parts := map[string]func(context.Context) error{
-		"cost": b.cost, "flow": b.flow, "delay": b.delay, "load": b.load, "sizes": b.sizes, "fleet": b.fleet,
+		"cost": b.cost, "flow": b.flow, "delay": b.delay, "load": b.load, "sizes": b.sizes, "commands": b.commands, "fleet": b.fleet,
 	}
 	for _, name := range b.Parts {
 		if err := parts[name](ctx); err != nil {
