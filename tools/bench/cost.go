@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // rounds is how often each cost is measured. The rivals take turns, so that they meet the same host, and the median counts.
@@ -21,7 +23,7 @@ func (b *bench) cost(ctx context.Context) error {
 		return err
 	}
 
-	var peer, sound, whole, busy, idle []float64
+	var peer, sound, busy, idle []usage
 	for range rounds {
 		ofODAS, odasErr := b.odas(ctx, ring)
 		ofRing, ringErr := b.analyze(ctx, ring)
@@ -30,24 +32,30 @@ func (b *bench) cost(ctx context.Context) error {
 		if err = errors.Join(odasErr, ringErr, meetingErr, err); err != nil {
 			return err
 		}
-		peer, sound, whole = append(peer, ofODAS), append(sound, ofRing.cpu), append(whole, ofMeeting.cpu)
-		busy, idle = append(busy, ofMeeting.own), append(idle, ofEmpty.own)
+		peer, sound, busy, idle = append(peer, usage{cpu: ofODAS}), append(sound, ofRing), append(busy, ofMeeting), append(idle, ofEmpty)
 	}
-
-	heading("Input", "CPU (s/s)", "Ratio", "Target")
-	compare := func(name string, costs []float64, rival string, rivals []float64, most float64) {
-		cost, against := quantile(0.5, costs), " | "
-		if other := quantile(0.5, rivals); other > 0 {
-			against = fmt.Sprintf("%.2f of %s | %s", cost/other, rival, verdict(cost/other, most))
-		}
-		row("%s | %.4f | %s", name, cost, against)
-	}
-	if b.ODAS != "" {
-		row("ODAS, a ring of 8 | %.4f | | ", quantile(0.5, peer))
-	}
-	compare("The same ring", sound, "ODAS", peer, 0.25)
-	compare("A meeting, every cue, with the decoder", whole, "ODAS", peer, 1.25)
-	row("The meeting, decoder aside | %.4f | | ", quantile(0.5, busy))
-	compare("A silent, still room, decoder aside", idle, "the meeting", busy, 0.5)
+	printCosts(median(peer).cpu, median(sound), median(busy), median(idle))
 	return nil
+}
+
+func median(runs []usage) usage {
+	return slices.SortedFunc(slices.Values(runs), func(a, b usage) int { return cmp.Compare(a.cpu, b.cpu) })[len(runs)/2]
+}
+
+func printCosts(odas float64, ring, meeting, empty usage) {
+	against := func(cost float64, rival string, theirs, most float64) string {
+		if theirs == 0 {
+			return " | "
+		}
+		return fmt.Sprintf("%.2f of %s | %s", cost/theirs, rival, verdict(cost/theirs, most))
+	}
+	heading("Input", "CPU (s/s)", "Ratio", "Target", "Times real time", "Cores used")
+	if odas > 0 {
+		row("ODAS, a ring of 8 | %.4f | | | | ", odas)
+	}
+	row("Sound alone, a ring of 8 | %.4f | %s | %.0f | %.1f", ring.cpu, against(ring.cpu, "ODAS", odas, 0.25), 1/ring.wall, ring.cpu/ring.wall)
+	row("The meeting, with the decoder | %.4f | %s | %.0f | %.1f",
+		meeting.cpu, against(meeting.cpu, "ODAS", odas, 1.25), 1/meeting.wall, meeting.cpu/meeting.wall)
+	row("The meeting, decoder aside | %.4f | | | | ", meeting.own)
+	row("A silent, still room, decoder aside | %.4f | %s | | ", empty.own, against(empty.own, "the meeting", meeting.own, 0.5))
 }

@@ -45,7 +45,7 @@ func (b *bench) sizes(ctx context.Context) error {
 		changed(fmt.Sprintf("The meeting, repeated for %.0f minutes", b.Long.Minutes()),
 			[]string{"-stream_loop", fmt.Sprint(math.Ceil(b.Long.Seconds()/meeting.seconds) - 1)}, nil, nil))
 
-	heading("`analyze`", "CPU (s/s)", "Decoder aside", "Times real time", "Cores used", "Peak memory (MB)")
+	heading("`analyze`", "CPU (s/s)", "Decoder aside", "Peak memory (MB)")
 	for _, size := range sizes {
 		r, err := size.make()
 		if err != nil {
@@ -55,7 +55,7 @@ func (b *bench) sizes(ctx context.Context) error {
 		if err = errors.Join(err, os.RemoveAll(r.dir)); err != nil {
 			return err
 		}
-		row("%s | %.4f | %.4f | %.0f | %.1f | %.0f", size.name, used.cpu, used.own, 1/used.wall, used.cpu/used.wall, used.peak)
+		row("%s | %.4f | %.4f | %.0f", size.name, used.cpu, used.own, used.peak)
 	}
 	return nil
 }
