@@ -20,7 +20,7 @@ import (
 	"talkerd/picture"
 )
 
-// recording is the input: a room, and its sound and pictures in step. The
+// recording is the input: a room, and its sound and pictures in step. Any
 // decoders are processes of their own, and work ahead of the pipeline.
 type recording struct {
 	room     *config.Room

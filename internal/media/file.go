@@ -1,4 +1,4 @@
-// Package media decodes sound and pictures with ffmpeg, as a child process.
+// Package media decodes sound and pictures with ffmpeg, as a child process, unless they are plain WAV.
 // Files, network streams and coded frames go in; blocks of sound at 16 kHz and
 // pictures of one size, at most ten a second, come out with their timestamps.
 package media
