@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"talkerd/array"
+	"talkerd/internal/source"
 )
 
 // Array says where the sound comes from: a Device or a Source.
@@ -20,6 +23,17 @@ type Array struct {
 	Live bool
 	// Preset is the name of a known array, or "".
 	Preset string
+	// Position, Yaw in degrees, and FacesDown place the preset.
+	Position  r3.Vec
+	Yaw       float64
+	FacesDown bool
+	// Pairs are the channels that the file pairs, or nil if it leaves that to talkerd.
+	Pairs [][2]int
+}
+
+// Channels returns what the room needs of its sound source.
+func (r *Room) Channels() source.Channels {
+	return source.Channels{Highest: r.Sensing.Channels(), Preset: r.Array.Preset}
 }
 
 func (r *Room) readArray(v value) {
@@ -27,12 +41,12 @@ func (r *Room) readArray(v value) {
 		return
 	}
 	fields := v.section("device", "source", "username", "password_file", "microphones", "pairs", "preset", "position", "yaw", "facing", "reference")
-	switch device, source := fields["device"], fields["source"]; {
+	switch device, stream := fields["device"], fields["source"]; {
 	case device.given():
-		source.forbid("is given as well as array.device", "keep one of the two")
+		stream.forbid("is given as well as array.device", "keep one of the two")
 		r.Array = Array{Device: device.text(), Live: true}
-	case source.given():
-		r.Array.Source, r.Array.Live = source.source("rtp://239.69.0.1:5004")
+	case stream.given():
+		r.Array.Source, r.Array.Live = stream.source("rtp://239.69.0.1:5004")
 	default:
 		v.refuse("has neither device nor source", "give a device that `talkerd devices` lists, or a file or stream as source")
 	}
@@ -59,6 +73,7 @@ func (r *Room) readPreset(fields section) {
 		return
 	}
 	r.Array.Preset, r.Sensing.Reference = preset.Name, preset.Reference
+	r.Array.Position, r.Array.Yaw, r.Array.FacesDown = centre, yaw, down
 	var err error
 	if r.Sensing.Array, err = array.New(preset.Place(centre, yaw, down), nil); err != nil {
 		fields["preset"].refuseWith(err)
@@ -89,7 +104,7 @@ func (r *Room) readMicrophones(fields section) {
 	fault, found := errors.AsType[*array.Error](err)
 	switch {
 	case !found:
-		r.Sensing.Array = geometry
+		r.Sensing.Array, r.Array.Pairs = geometry, pairs
 	case fault.Pair >= 0:
 		pairEntries[fault.Pair].refuse(fault.Cause, fault.Remedy)
 	default:

@@ -63,7 +63,7 @@ func Load(path string) (*Room, error) {
 	about := top["room"].section("name", "area")
 	room := &Room{
 		Path: path, Name: about["name"].name(),
-		MQTT: readMQTT(top["mqtt"]), HTTP: readHTTP(top["http"]), StateDir: readStateDir(top["state_dir"]),
+		MQTT: readMQTT(top["mqtt"]), HTTP: readHTTP(top["http"]), StateDir: readStateDir(top["state_dir"], path),
 		Keep: readRetention(top["journal"]), lines: f.lines,
 	}
 	room.Sensing.Area = about["area"].polygon()

@@ -74,7 +74,7 @@ func TestRoomIsReadAsWritten(t *testing.T) {
 	turns.End = 2.5
 	for _, fact := range []struct{ got, want any }{
 		{room.Name, "boardroom"},
-		{room.Array, config.Array{Device: "UMC1820", Live: true}},
+		{room.Array, config.Array{Device: "UMC1820", Live: true, Pairs: [][2]int{{1, 2}, {3, 4}}}},
 		{room.Sensing.Array.Microphones[2].Position, r3.Vec{X: 2.05, Y: 4.9, Z: 1.7}},
 		{room.Sensing.Reference, 6},
 		{room.Camera, config.Camera{Source: "rtsp://camera.example/stream2", Live: true, Username: "viewer", Password: password}},

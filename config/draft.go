@@ -78,13 +78,14 @@ func nodeOf(value any) *yaml.Node {
 	return node
 }
 
-// Get reads a key's value into dst, which stays as it is if there is none.
-func (d *Draft) Get(key string, dst any) error {
-	holder, index := d.find(key)
-	if index < 0 {
-		return nil
+// RemoveComments takes every comment out.
+func (d *Draft) RemoveComments() { uncomment(d.top) }
+
+func uncomment(node *yaml.Node) {
+	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
+	for _, child := range node.Content {
+		uncomment(child)
 	}
-	return holder.Content[index].Decode(dst)
 }
 
 // Remove takes keys out of their mappings, if they are there.

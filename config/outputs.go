@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"talkerd/internal/journal"
+	"talkerd/internal/mqtt"
 )
 
 // Where the daemon listens unless the room file says otherwise.
@@ -28,6 +29,11 @@ type MQTT struct {
 	Snapshot bool
 	// HomeAssistant has the room announced as a device.
 	HomeAssistant bool
+}
+
+// Remote returns the way to the broker that Broker names.
+func (m MQTT) Remote() mqtt.Broker {
+	return mqtt.Broker{Address: m.Broker, Username: m.Username, Password: m.Password, TLS: m.TLS}
 }
 
 // brokerSchemes maps each spelling of a transport to the usual one and its port.
@@ -101,13 +107,28 @@ func readRetention(v value) journal.Retention {
 	}
 }
 
-// readStateDir returns "" for a user who has no home.
-func readStateDir(v value) string {
+// Where the systemd unit reads room files and keeps their state.
+const serviceRooms, serviceState = "/etc/talkerd", "/var/lib/talkerd"
+
+// StateFile returns the path of one of the room's own files, or "" if it has no state folder.
+func (r *Room) StateFile(name string) string {
+	if r.StateDir == "" {
+		return ""
+	}
+	return filepath.Join(r.StateDir, r.Name, name)
+}
+
+// readStateDir returns "" for a user who has no home. A command that is given
+// one of the service's room files finds the service's privacy switch.
+func readStateDir(v value, roomFile string) string {
 	if v.given() {
 		return v.path()
 	}
 	if folder, _, _ := strings.Cut(os.Getenv("STATE_DIRECTORY"), ":"); folder != "" {
 		return folder
+	}
+	if path, _ := filepath.Abs(roomFile); filepath.Dir(path) == serviceRooms {
+		return serviceState
 	}
 	if folder := os.Getenv("XDG_STATE_HOME"); folder != "" {
 		return filepath.Join(folder, "talkerd")

@@ -15,6 +15,8 @@ zones:
   - {name: front, azimuth: [0, 180]}
   - {name: back, azimuth: [180, 360]}
 
+state_dir: /var/lib/talkerd # the service's journal and privacy switch, which `check` and `record` read too
+
 mqtt:
   broker: tcp://127.0.0.1:1883
   # username: boardroom

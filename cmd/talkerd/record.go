@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"talkerd/config"
@@ -21,7 +23,7 @@ type recordCommand struct {
 }
 
 func (recordCommand) Help() string {
-	return `This stores the room's sound and pictures, so tell those who are in it. Stop the room's service first.
+	return `This stores the room's sound and pictures, so tell those who are in it. Stop the room's service first. It refuses while the room's privacy switch is off.
 
 Examples:
 
@@ -41,6 +43,14 @@ func (c recordCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	// A terminal that goes away ends the recording in good order, unless nohup says to go on.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
 	sound, camera := live.Open(room, log)
 	saved, err := record.Run(ctx, record.Options{
 		Room: room, Sound: sound, Camera: camera, Out: c.Out, For: c.For,

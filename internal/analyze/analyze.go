@@ -101,7 +101,7 @@ func writeReport(out *folder, page *report.Report, hindsight pipeline.Hindsight)
 		return err
 	}
 	if err := page.Write(file, hindsight); err != nil {
-		return out.explain(err)
+		return out.Explain(err)
 	}
 	return nil
 }

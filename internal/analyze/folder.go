@@ -3,49 +3,38 @@ package analyze
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
+
+	"talkerd/internal/staging"
 )
 
-// folder is the output folder. Files are written in a hidden folder inside it
-// and moved out when all are complete, so a run that fails leaves the earlier
-// results whole, and a link in a result's place is replaced, not written through.
+// folder is the output folder, with the files that are being written for it.
 type folder struct {
-	path, staging string
-	files         []*stagedFile
-	// stale names the results that an earlier run may have left and this one does not write.
-	stale []string
+	*staging.Folder
+	files []stagedFile
+	// names has every result, with those that an earlier run may have left and this one does not write.
+	names []string
 }
 
 type stagedFile struct {
 	*bufio.Writer
-	name string
 	file *os.File
 }
 
 func newFolder(path string) (*folder, error) {
-	f := &folder{path: path}
-	err := os.MkdirAll(path, 0o777)
-	if err == nil {
-		f.staging, err = os.MkdirTemp(path, ".talkerd-")
-	}
-	if err != nil {
-		return nil, f.explain(err)
-	}
-	return f, nil
+	staged, err := staging.New(path)
+	return &folder{Folder: staged}, err
 }
 
 // create starts a file. Errors in writing it are reported again by commit.
 func (f *folder) create(name string) (io.Writer, error) {
-	file, err := os.Create(filepath.Join(f.staging, name))
+	file, err := os.Create(f.Path(name))
 	if err != nil {
-		return nil, f.explain(err)
+		return nil, f.Explain(err)
 	}
-	staged := &stagedFile{Writer: bufio.NewWriter(file), name: name, file: file}
-	f.files = append(f.files, staged)
+	staged := stagedFile{bufio.NewWriter(file), file}
+	f.files, f.names = append(f.files, staged), append(f.names, name)
 	return staged, nil
 }
 
@@ -53,26 +42,10 @@ func (f *folder) create(name string) (io.Writer, error) {
 func (f *folder) commit() error {
 	for _, staged := range f.files {
 		if err := errors.Join(staged.Flush(), staged.file.Close()); err != nil {
-			return f.explain(err)
-		}
-		target := filepath.Join(f.path, staged.name)
-		if info, err := os.Lstat(target); err == nil && info.IsDir() {
-			return fmt.Errorf("%s is a folder, where a result belongs; move it, or choose another --out", target)
+			return f.Explain(err)
 		}
 	}
-	for _, staged := range f.files {
-		if err := os.Rename(staged.file.Name(), filepath.Join(f.path, staged.name)); err != nil {
-			return f.explain(err)
-		}
-	}
-	for _, name := range f.stale {
-		if info, err := os.Lstat(filepath.Join(f.path, name)); err == nil && !info.IsDir() {
-			if err := os.Remove(filepath.Join(f.path, name)); err != nil {
-				return f.explain(err)
-			}
-		}
-	}
-	return nil
+	return f.Commit(f.names...)
 }
 
 // discard removes whatever was not committed.
@@ -80,12 +53,5 @@ func (f *folder) discard() {
 	for _, staged := range f.files {
 		staged.file.Close()
 	}
-	os.RemoveAll(f.staging)
-}
-
-func (f *folder) explain(err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
-	}
-	return fmt.Errorf("%s: cannot write the results: %w; give --out a folder that you can write to, with free space", f.path, err)
+	f.Discard()
 }

@@ -20,7 +20,7 @@ func newHeatArchive(out *folder, room *config.Room, options Options) (heatArchiv
 	}
 	if !options.Heatmaps || !possible {
 		// An older archive would be scored as if it belonged to the new frames.
-		out.stale = append(out.stale, heatmaps.FileName)
+		out.names = append(out.names, heatmaps.FileName)
 		return heatArchive{}, nil
 	}
 	file, err := out.create(heatmaps.FileName)
@@ -36,7 +36,7 @@ func (h heatArchive) add(frame fusion.Frame, stages *pipeline.Pipeline) error {
 	}
 	if heat := stages.Heatmap(); heat != nil {
 		if err := h.writer.Add(frame.T, heat); err != nil {
-			return h.folder.explain(err)
+			return h.folder.Explain(err)
 		}
 	}
 	return nil
@@ -45,7 +45,7 @@ func (h heatArchive) add(frame fusion.Frame, stages *pipeline.Pipeline) error {
 func (h heatArchive) finish() error {
 	if h.writer != nil {
 		if err := h.writer.Close(); err != nil {
-			return h.folder.explain(err)
+			return h.folder.Explain(err)
 		}
 	}
 	return nil

@@ -15,7 +15,6 @@ import (
 	"talkerd/fusion"
 	"talkerd/internal/media"
 	"talkerd/internal/pcm"
-	"talkerd/internal/source"
 	"talkerd/internal/spectrum"
 	"talkerd/picture"
 )
@@ -96,11 +95,7 @@ func wrongInput(name, cause, remedy string) error {
 }
 
 func (r *recording) openDecoders(ctx context.Context, sound *media.File) (err error) {
-	if r.sound, err = sound.OpenSound(ctx, r.log); err != nil {
-		return err
-	}
-	wanted := source.Channels{Highest: r.room.Sensing.Channels(), Preset: r.room.Array.Preset}
-	if err := wanted.Check(sound.Path, r.sound.Channels()); err != nil {
+	if r.sound, err = sound.OpenArray(ctx, r.room.Channels(), r.log); err != nil {
 		return err
 	}
 	r.block = pcm.NewBlock(r.sound.Channels())

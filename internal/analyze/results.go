@@ -76,7 +76,7 @@ func (r *results) finish(last []fusion.Event, hindsight pipeline.Hindsight) erro
 
 func (r *results) encode(to *json.Encoder, value any) error {
 	if err := to.Encode(value); err != nil {
-		return r.folder.explain(err)
+		return r.folder.Explain(err)
 	}
 	return nil
 }

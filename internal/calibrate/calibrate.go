@@ -60,9 +60,7 @@ func Run(ctx context.Context, options Options) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("no correction can be trusted: %w", err)
 	}
-	if err := correct(draft, room, solution); err != nil {
-		return nil, err
-	}
+	correct(draft, room, solution)
 	text, err := draft.Text()
 	return append(report(room.Sensing.Array, options.Spots, faults, solution), text...), err
 }
@@ -76,18 +74,11 @@ type recording struct {
 
 // Run implements source.Sound.
 func (r recording) Run(ctx context.Context, deliver func(source.Block)) error {
-	file, err := media.Probe(ctx, r.path, r.log)
-	if err != nil {
-		return err
-	}
-	sound, err := file.OpenSound(ctx, r.log)
+	sound, err := media.OpenArray(ctx, r.path, r.room.Channels(), r.log)
 	if err != nil {
 		return err
 	}
 	defer sound.Close()
-	if err := (source.Channels{Highest: r.room.Sensing.Channels(), Preset: r.room.Array.Preset}).Check(r.path, sound.Channels()); err != nil {
-		return err
-	}
 	for block := pcm.NewBlock(sound.Channels()); ctx.Err() == nil; deliver(source.Block{Samples: block}) {
 		if err := sound.Read(block); err != nil {
 			return fmt.Errorf("%s: %w", r.path, err)

@@ -14,37 +14,33 @@ import (
 )
 
 // correct writes a solution into the room's file. A preset stays one unless its channels were swapped.
-func correct(draft *config.Draft, room *config.Room, solution resect.Solution) error {
+func correct(draft *config.Draft, room *config.Room, solution resect.Solution) {
 	switch {
 	case len(solution.Slips) == 0:
-		return nil
 	case room.Array.Preset == "":
 		for m, microphone := range solution.Microphones {
 			draft.Set(fmt.Sprintf("array.microphones.%d.position", m+1), point(microphone.Position))
 		}
-		return correctPairs(draft, solution)
+		if solution.Rewired != nil {
+			correctPairs(draft, room.Array.Pairs, solution)
+		}
 	case solution.Rewired == nil:
-		return correctPreset(draft, solution)
+		correctPreset(draft, room.Array, solution)
 	default:
 		listMicrophones(draft, solution.Microphones, room.Sensing.Reference)
-		return nil
 	}
 }
 
 // correctPairs has the pairs follow their microphones to other channels. If it was the
 // list of microphones that had the wrong channels, the pairs are closer as they stand.
-func correctPairs(draft *config.Draft, solution resect.Solution) error {
-	var stated, rewired [][2]int
-	if err := draft.Get("array.pairs", &stated); err != nil || solution.Rewired == nil {
-		return err
-	}
+func correctPairs(draft *config.Draft, stated [][2]int, solution resect.Solution) {
+	var rewired [][2]int
 	for _, pair := range stated {
 		rewired = append(rewired, [2]int{solution.Rewired[pair[0]], solution.Rewired[pair[1]]})
 	}
 	if width(rewired, solution.Microphones) < width(stated, solution.Microphones) {
 		draft.Set("array.pairs", rewired)
 	}
-	return nil
 }
 
 // width returns the sum of the pairs' spacings.
@@ -58,26 +54,17 @@ func width(pairs [][2]int, microphones []array.Microphone) (metres float64) {
 	return metres
 }
 
-func correctPreset(draft *config.Draft, solution resect.Solution) error {
-	var stated struct {
-		Position [3]float64
-		Yaw      float64
-		Facing   string
-	}
-	if err := draft.Get("array", &stated); err != nil {
-		return err
-	}
+func correctPreset(draft *config.Draft, stated config.Array, solution resect.Solution) {
 	if solution.Mirrored { // A board that is turned over shows its mirror image.
 		stated.Yaw = -stated.Yaw
 		facing := "down"
-		if stated.Facing == facing {
+		if stated.FacesDown {
 			facing = "up"
 		}
 		draft.Set("array.facing", facing)
 	}
 	draft.Set("array.yaw", int(math.Round(stated.Yaw+solution.Yaw)+720)%360)
-	draft.Set("array.position", point(r3.Add(r3.Vec{X: stated.Position[0], Y: stated.Position[1], Z: stated.Position[2]}, solution.Shift)))
-	return nil
+	draft.Set("array.position", point(r3.Add(stated.Position, solution.Shift)))
 }
 
 func listMicrophones(draft *config.Draft, microphones []array.Microphone, reference int) {

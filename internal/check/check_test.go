@@ -13,6 +13,7 @@ import (
 	"talkerd/internal/check"
 	"talkerd/internal/simulator"
 	"talkerd/internal/simulator/rig"
+	"talkerd/internal/testrig/mosquitto"
 )
 
 func load(t *testing.T, text string) *config.Room {
@@ -85,5 +86,26 @@ func TestBusyPortsSilenceAndTheSwitchAreReported(t *testing.T) {
 	}
 	sound, _ := rig.Live(scene)
 	want(t, check.Parts(t.Context(), room, check.Sources{Sound: sound, For: time.Second}),
-		"ok    channel 8", "warn  speech", "FAIL  broker", "set mqtt.broker to tcp://", "warn  http", "talkerd/den/enabled/set")
+		"ok    channel 8", "warn  speech", "FAIL  broker", "set mqtt.broker to tcp://", "warn  http", "ok    state", "talkerd/den/enabled/set")
+}
+
+func TestABrokerThatDropsTheRoomsMessagesAndAnUnusableStateFolderFail(t *testing.T) {
+	rules := filepath.Join(t.TempDir(), "acl")
+	if err := os.WriteFile(rules, []byte("topic readwrite talkerd/den/#\ntopic read talkerd/hall/#\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	broker, scene := mosquitto.New(t, "acl_file "+rules).Port().Address, simulator.NewScene(1, 0)
+	try := func(name, stateDir string) (*config.Room, []check.Finding) {
+		room := load(t, rig.RoomFile(scene, name, []string{"device: a"}, nil)+
+			fmt.Sprintf("mqtt: {broker: 'tcp://%[1]s'}\nhttp: {listen: %[1]s}\nstate_dir: %s", broker, stateDir))
+		sound, _ := rig.Live(scene)
+		return room, check.Parts(t.Context(), room, check.Sources{Sound: sound, For: time.Second})
+	}
+	room, findings := try("den", "not/yet")
+	want(t, findings, "ok    broker", "ok    state")
+	if left, _ := os.ReadDir(filepath.Dir(room.Path)); len(left) != 1 {
+		t.Errorf("beside the room file, the check left %v", left)
+	}
+	_, findings = try("hall", "room.yaml/state")
+	want(t, findings, "FAIL  broker", "read and write talkerd/hall/#", "FAIL  state", "not a directory")
 }

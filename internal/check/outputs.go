@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"net"
-	"path/filepath"
 	"strings"
 	"syscall"
 
 	"talkerd/config"
 	"talkerd/internal/mqtt"
-	"talkerd/internal/privacy"
 )
 
 func broker(ctx context.Context, room *config.Room) Finding {
@@ -23,11 +21,11 @@ func broker(ctx context.Context, room *config.Room) Finding {
 		return found(OK, "broker", "the embedded one will listen at %s, for this host only", settings.Listen)
 	}
 	address, _, _ := strings.Cut(settings.Broker, "?") // a WebSocket's query may hold a token
-	err := mqtt.Broker{Address: settings.Broker, Username: settings.Username, Password: settings.Password, TLS: settings.TLS}.Try(ctx, room.Name)
+	err := settings.Remote().Try(ctx, room.Name)
 	if err != nil {
 		return found(Failed, "broker", "%s: %v", address, err)
 	}
-	return found(OK, "broker", "%s accepts the login", address)
+	return found(OK, "broker", "%s accepts the login, and passes on what is sent under %s", address, mqtt.Prefix(room.Name))
 }
 
 func pages(room *config.Room) Finding {
@@ -47,11 +45,4 @@ func tryListening(address string) error {
 		return err
 	}
 	return listener.Close()
-}
-
-func privacySwitch(room *config.Room) []Finding {
-	if room.StateDir == "" || privacy.Open(filepath.Join(room.StateDir, room.Name, privacy.FileName)).Position().On {
-		return nil
-	}
-	return []Finding{found(Warning, "privacy", "the switch is off, so the daemon opens no device; publish ON to %s", mqtt.Prefix(room.Name)+mqtt.SwitchTopic)}
 }

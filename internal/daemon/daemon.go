@@ -8,7 +8,6 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -130,8 +129,8 @@ func assemble(options Options, broker mqtt.Broker) *daemon {
 	for _, warning := range room.Warnings {
 		d.log.Warn(warning)
 	}
-	d.journal = journal.Open(journal.Options{Room: room.Name, Path: stateFile(room, "journal.db"), Keep: room.Keep, Metrics: m, Log: d.log})
-	d.privacy = privacy.Open(stateFile(room, privacy.FileName))
+	d.journal = journal.Open(journal.Options{Room: room.Name, Path: room.StateFile(journal.FileName), Keep: room.Keep, Metrics: m, Log: d.log})
+	d.privacy = privacy.Open(room.StateFile(privacy.FileName))
 	d.publisher = mqtt.NewPublisher(broker, room.Name, d.journal, m)
 	d.publisher.Command(mqtt.SwitchTopic, d.obey)
 	if room.MQTT.HomeAssistant {
@@ -146,14 +145,6 @@ func assemble(options Options, broker mqtt.Broker) *daemon {
 	d.announceStart()
 	d.announceSwitch(d.privacy.Position())
 	return d
-}
-
-// stateFile returns the path of one of the room's own files, or "" if it has no state folder.
-func stateFile(room *config.Room, name string) string {
-	if room.StateDir == "" {
-		return ""
-	}
-	return filepath.Join(room.StateDir, room.Name, name)
 }
 
 // listen runs the loop, with the sources whenever the privacy switch is on, and leaves the room silent.

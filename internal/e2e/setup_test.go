@@ -3,8 +3,10 @@ package e2e
 import (
 	"encoding/json"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"talkerd/fusion"
@@ -71,6 +73,23 @@ func TestCheckNamesEachPartThatFailsWithItsRemedy(t *testing.T) {
 	recorder.wantExit(1)
 	if left, _ := os.ReadDir(r.path("monday")); len(left) > 0 {
 		t.Errorf("a failed recording left %v", left)
+	}
+}
+
+func TestAClosedTerminalEndsARecordingInGoodOrder(t *testing.T) {
+	t.Parallel()
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("under nohup, talkerd inherits that hangups are ignored")
+	}
+	r := newRoom(t, monologue(4))
+	card := r.useCard()
+	card.Loop(r.path(rig.SoundName))
+	recorder := start(t, card.Env, "record", r.file(), "--out", r.path("monday"))
+	recorder.find(recorder.stderr, "Recording")
+	check(t, recorder.cmd.Process.Signal(syscall.SIGHUP))
+	recorder.wantExit(0)
+	if left, _ := os.ReadDir(r.path("monday")); len(left) != 2 || left[0].Name() != "audio.wav" {
+		t.Errorf("the recording is %v", left)
 	}
 }
 

@@ -41,6 +41,9 @@ type ledger struct {
 	Ending *fusion.Event `json:"ending,omitempty"`
 }
 
+// FileName is what the journal is called in a room's state folder.
+const FileName = "journal.db"
+
 // store is a journal's file.
 type store struct{ db *bolt.DB }
 

@@ -35,7 +35,7 @@ func TestARecordingPlaysInRealTimeWithItsPicturesInStep(t *testing.T) {
 	ended := make(chan error)
 	go func() {
 		ended <- camera.Run(t.Context(), func(pic *picture.Picture, captured time.Time) {
-			starts = append(starts, captured.Add(-time.Duration(testrig.CounterFrame(pic))*blockTime))
+			starts = append(starts, captured.Add(-time.Duration(testrig.CounterFrame(pic))*source.BlockTime))
 		})
 	}()
 	var heard []time.Time

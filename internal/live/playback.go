@@ -31,25 +31,18 @@ func (f *soundFile) Run(ctx context.Context, deliver func(source.Block)) error {
 }
 
 func (f *soundFile) run(ctx context.Context, deliver func(source.Block)) error {
-	file, err := media.Probe(ctx, f.path, f.log)
-	if err != nil {
-		return err
-	}
-	sound, err := file.OpenSound(ctx, f.log)
+	sound, err := media.OpenArray(ctx, f.path, f.channels, f.log)
 	if err != nil {
 		return err
 	}
 	defer sound.Close()
-	if err := f.channels.Check(f.path, sound.Channels()); err != nil {
-		return err
-	}
 
 	var joined time.Time
 	if f.begun {
 		joined = time.Now()
 	}
 	f.begun = true
-	for due := f.origin().Add(blockTime); ; due = due.Add(blockTime) {
+	for due := f.origin().Add(source.BlockTime); ; due = due.Add(source.BlockTime) {
 		block := pcm.NewBlock(sound.Channels())
 		if err := sound.Read(block); err != nil {
 			return fmt.Errorf("%s: %w", f.path, err)

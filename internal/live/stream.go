@@ -6,17 +6,14 @@ import (
 
 	"talkerd/internal/pcm"
 	"talkerd/internal/source"
-	"talkerd/internal/spectrum"
 )
-
-const blockTime = time.Second * spectrum.BlockSize / spectrum.Rate
 
 // A server may send much at once: its buffer, a segment, or a whole file. Only
 // burstTime of that is passed straight on, and the rest a little faster than
 // real time, so that the receiver's queue holds and the delay still melts away.
 const (
 	burstTime     = 2 * time.Second
-	shortestBlock = blockTime * 95 / 100
+	shortestBlock = source.BlockTime * 95 / 100
 )
 
 // stream is sound as it happens: from a sound card, or from the network.
@@ -45,7 +42,7 @@ func (s stream) run(ctx context.Context, watchdog source.Watchdog, deliver func(
 
 	clock := source.NewClock(ctx)
 	var earliest time.Time
-	for stamp := blockTime; ; stamp += blockTime {
+	for stamp := source.BlockTime; ; stamp += source.BlockTime {
 		block := pcm.NewBlock(sound.Channels())
 		if err := sound.Read(block); err != nil {
 			return err

@@ -2,11 +2,17 @@ package record
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
+
+	"talkerd/config"
+	"talkerd/internal/media"
+	"talkerd/internal/staging"
 )
 
 // signature starts a recording's room file, and tells it from one that someone wrote.
@@ -14,11 +20,13 @@ const signature = "# Written by talkerd record, which replaces this file and the
 
 var names = []string{SoundName, VideoName, RoomName}
 
-// folder is where a recording goes. It grows in a hidden folder inside, and is moved out at the end.
-type folder struct{ path, staging string }
+// folder is where a recording goes.
+type folder struct {
+	*staging.Folder
+	roomFile *config.Draft
+}
 
-func newFolder(path string) (*folder, error) {
-	f := &folder{path: path}
+func newFolder(path string, room *config.Room) (*folder, error) {
 	if old, _ := os.ReadFile(filepath.Join(path, RoomName)); !bytes.HasPrefix(old, []byte(signature)) {
 		for _, name := range names {
 			if _, err := os.Lstat(filepath.Join(path, name)); err == nil {
@@ -26,39 +34,48 @@ func newFolder(path string) (*folder, error) {
 			}
 		}
 	}
-	err := os.MkdirAll(path, 0o777)
-	if err == nil {
-		f.staging, err = os.MkdirTemp(path, ".talkerd-")
-	}
+	draft, err := room.Draft()
 	if err != nil {
-		return nil, f.explain(err)
+		return nil, err
 	}
-	return f, nil
+	draft.RemoveComments() // which may hold an old address or a password
+	draft.Remove("mqtt", "http", "journal", "state_dir",
+		"array.device", "array.username", "array.password_file", "camera.username", "camera.password_file", "camera.ca")
+	draft.Set("array.source", SoundName)
+	staged, err := staging.New(path)
+	return &folder{staged, draft}, err
 }
 
-func (f *folder) staged(name string) string { return filepath.Join(f.staging, name) }
-
-// commit puts the files in their places, for their owner alone to read.
-func (f *folder) commit(roomFile []byte) error {
-	if err := os.WriteFile(f.staged(RoomName), roomFile, 0o600); err != nil {
+// describe writes the recording's room file.
+func (f *folder) describe(filmed bool) error {
+	if filmed {
+		f.roomFile.Set("camera.source", VideoName)
+	} else {
+		f.roomFile.Remove("camera")
+	}
+	text, err := f.roomFile.Text()
+	if err != nil {
 		return err
 	}
-	for _, name := range names {
-		err := os.Chmod(f.staged(name), 0o600)
-		if err == nil {
-			err = os.Rename(f.staged(name), filepath.Join(f.path, name))
-		} else if errors.Is(err, fs.ErrNotExist) {
-			err = os.Remove(filepath.Join(f.path, name))
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
+	return os.WriteFile(f.Path(RoomName), append([]byte(signature), text...), 0o600)
 }
 
-func (f *folder) discard() { os.RemoveAll(f.staging) }
+// salvageVideo keeps a video that broke off if it can still be read, and otherwise leaves a recording of sound alone.
+func (f *folder) salvageVideo(ctx context.Context) error {
+	if file, err := media.Probe(ctx, f.Path(VideoName), slog.New(slog.DiscardHandler)); err == nil && file.HasVideo {
+		return nil
+	}
+	os.Remove(f.Path(VideoName))
+	f.roomFile.Remove("fusion")
+	return f.describe(false)
+}
 
-func (f *folder) explain(err error) error {
-	return fmt.Errorf("cannot write the recording: %w; give --out a folder that you can write to, with free space", err)
+// commit puts the files in their places, for their owner alone to read.
+func (f *folder) commit() error {
+	for _, name := range names {
+		if err := os.Chmod(f.Path(name), 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return f.Explain(err)
+		}
+	}
+	return f.Commit(names...)
 }

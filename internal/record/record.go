@@ -1,6 +1,6 @@
 // Package record saves a room's sources as a folder that analyze and calibrate
 // read: the sound and pictures just as the pipeline would get them, and a room
-// file that names them and holds no address or login.
+// file that names them and holds no address, login or comment.
 package record
 
 import (
@@ -13,8 +13,9 @@ import (
 	"time"
 
 	"talkerd/config"
+	"talkerd/internal/mqtt"
+	"talkerd/internal/privacy"
 	"talkerd/internal/source"
-	"talkerd/internal/spectrum"
 	"talkerd/picture"
 )
 
@@ -24,8 +25,6 @@ const (
 	SoundName = "audio.wav"
 	VideoName = "video.mkv"
 )
-
-const blockTime = time.Second * spectrum.BlockSize / spectrum.Rate
 
 // Options says what to record.
 type Options struct {
@@ -41,38 +40,58 @@ type Options struct {
 	Started func()
 }
 
-// Run records until ctx ends, the time is up or a source stops, and returns how much it
-// saved. What came before a failure is saved too, and an earlier recording is replaced only then.
+// Run records until ctx ends, the time is up, a source stops, the disk is full or the privacy switch goes off, and returns
+// how much it saved. What came before a failure is saved too, and an earlier recording is replaced only then.
 func Run(ctx context.Context, options Options) (time.Duration, error) {
-	roomFile, err := describe(options.Room, options.Camera != nil)
+	if err := forbidden(options.Room); err != nil {
+		return 0, err
+	}
+	out, err := newFolder(options.Out, options.Room)
 	if err != nil {
 		return 0, err
 	}
-	out, err := newFolder(options.Out)
-	if err != nil {
-		return 0, err
+	defer out.Discard()
+	if err := out.describe(options.Camera != nil); err != nil { // now, while the disk has space
+		return 0, out.Explain(err)
 	}
-	defer out.discard()
-	sound, err := newSoundFile(out.staged(SoundName), options.Room.Sensing.Channels())
+	sound, err := newSoundFile(out.Path(SoundName), options.Room.Sensing.Channels())
 	if err != nil {
-		return 0, out.explain(err)
+		return 0, out.Explain(err)
 	}
-	video := &videoFile{path: out.staged(VideoName)}
+	video := &videoFile{path: out.Path(VideoName)}
 
 	failure := capture(ctx, options, sound, video)
-	switch err := errors.Join(sound.close(), video.close()); {
-	case err != nil:
-		return 0, out.explain(err)
+	if err := video.close(); err != nil {
+		failure = errors.Join(fmt.Errorf("the video broke off: %w", err), out.salvageVideo(context.WithoutCancel(ctx)))
+	}
+	if err := sound.close(); err != nil {
+		failure = out.Explain(err)
+	}
+	switch {
 	case sound.blocks == 0:
 		return 0, cmp.Or(failure, errors.New("stopped before any sound came; nothing was written"))
-	case options.Camera != nil && video.frames == 0:
+	case options.Camera != nil && video.encoder == nil:
 		return 0, cmp.Or(failure, errors.New("stopped before any picture came; record for longer, or try the camera with `talkerd check`"))
 	}
-	if err := out.commit(roomFile); err != nil {
-		return 0, out.explain(err)
+	if err := out.commit(); err != nil {
+		return 0, err
 	}
-	return time.Duration(sound.blocks) * blockTime, failure
+	return time.Duration(sound.blocks) * source.BlockTime, failure
 }
+
+// forbidden returns an error while the room's privacy switch is off.
+func forbidden(room *config.Room) error {
+	switch position := privacy.Open(room.StateFile(privacy.FileName)).Position(); {
+	case position.On:
+		return nil
+	case position.Fault != nil:
+		return fmt.Errorf("the privacy switch counts as off: %w; record as a user who can read it, or publish ON to %s", position.Fault, switchTopic(room))
+	default:
+		return fmt.Errorf("the privacy switch is off; to record, publish ON to %s while the room's service runs", switchTopic(room))
+	}
+}
+
+func switchTopic(room *config.Room) string { return mqtt.Prefix(room.Name) + mqtt.SwitchTopic }
 
 // capture runs the sources into the files, and returns why one failed, if one did.
 func capture(parent context.Context, options Options, sound *soundFile, video *videoFile) error {
@@ -94,6 +113,9 @@ func capture(parent context.Context, options Options, sound *soundFile, video *v
 	}
 	done := errors.New("done")
 	err := options.Sound.Run(ctx, func(block source.Block) {
+		if err := forbidden(options.Room); err != nil { // A daemon may be sharing a network source.
+			stop(err)
+		}
 		if ctx.Err() != nil {
 			return
 		}
@@ -102,7 +124,7 @@ func capture(parent context.Context, options Options, sound *soundFile, video *v
 		}
 		if err := sound.add(block); err != nil {
 			stop(err)
-		} else if options.For > 0 && time.Duration(sound.blocks)*blockTime >= options.For {
+		} else if options.For > 0 && time.Duration(sound.blocks)*source.BlockTime >= options.For {
 			stop(done)
 		}
 	})
@@ -115,22 +137,4 @@ func capture(parent context.Context, options Options, sound *soundFile, video *v
 		return cause
 	}
 	return nil
-}
-
-// describe returns the room file of the recording.
-func describe(room *config.Room, filmed bool) ([]byte, error) {
-	draft, err := room.Draft()
-	if err != nil {
-		return nil, err
-	}
-	draft.Remove("mqtt", "http", "journal", "state_dir",
-		"array.device", "array.username", "array.password_file", "camera.username", "camera.password_file", "camera.ca")
-	draft.Set("array.source", SoundName)
-	if filmed {
-		draft.Set("camera.source", VideoName)
-	} else {
-		draft.Remove("camera")
-	}
-	text, err := draft.Text()
-	return append([]byte(signature), text...), err
 }

@@ -9,12 +9,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"talkerd/config"
 	"talkerd/internal/media"
 	"talkerd/internal/pcm"
+	"talkerd/internal/privacy"
 	"talkerd/internal/source"
 	"talkerd/internal/testrig"
 	"talkerd/picture"
@@ -52,7 +55,19 @@ func numbered(n int) [][]float32 {
 func options(t *testing.T, sound source.Sound) Options {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), RoomName)
-	check(t, os.WriteFile(path, []byte("room: {name: den}\narray: {device: card, microphones: [{channel: 12}]}\n"), 0o600))
+	check(t, os.WriteFile(path, []byte(`# hunter2
+
+room: {name: den} # hunter2
+state_dir: .
+array:
+  # source: rtsp://admin:hunter2@old.example
+  device: card # hunter2
+  microphones:
+    - channel: 12 # hunter2
+camera: {source: 'rtsp://camera.example/1'}
+
+# hunter2
+`), 0o600))
 	room, err := config.Load(path)
 	check(t, err)
 	return Options{Room: room, Sound: sound, Out: t.TempDir(), Started: func() {}}
@@ -61,7 +76,7 @@ func options(t *testing.T, sound source.Sound) Options {
 func TestWhatCameBeforeAFailureIsKeptExactlyAndOutlivesALaterFailure(t *testing.T) {
 	o := options(t, unplugged(3))
 	saved, err := Run(t.Context(), o)
-	if testrig.WantError(t, err, "unplugged"); saved != 3*blockTime {
+	if testrig.WantError(t, err, "unplugged"); saved != 3*source.BlockTime {
 		t.Fatalf("%v was saved", saved)
 	}
 	o.Sound = unplugged(0)
@@ -115,5 +130,77 @@ func TestPicturesKeepTheirTimesAndShapeThroughGapsAndBursts(t *testing.T) {
 		if grey := float64(pic.Image.Y[0]); math.Abs(grey-50*want) > 2 || math.Abs(pic.T-float64(frame)/10) > 1e-3 || math.Abs(pic.Aspect-4.0/3) > 0.01 {
 			t.Errorf("frame %d has grey %g, T %g and aspect %g; want picture %g", frame, grey, pic.T, pic.Aspect, want)
 		}
+	}
+}
+
+func TestCommentsAreLeftBehind(t *testing.T) {
+	o := options(t, unplugged(1))
+	_, _ = Run(t.Context(), o)
+	text, err := os.ReadFile(filepath.Join(o.Out, RoomName))
+	if check(t, err); strings.Contains(string(text), "hunter2") {
+		t.Errorf("the recording holds a password:\n%s", text)
+	}
+}
+
+func TestThePrivacySwitchStopsARecordingAndRefusesTheNext(t *testing.T) {
+	o := options(t, unplugged(5))
+	o.Started = func() { privacy.Open(o.Room.StateFile(privacy.FileName)).Set(false) }
+	saved, err := Run(t.Context(), o)
+	if testrig.WantError(t, err, "privacy switch is off"); saved != source.BlockTime {
+		t.Errorf("%v was saved, want the one block before the switch", saved)
+	}
+	o.Sound = nil // which may not even be opened
+	_, err = Run(t.Context(), o)
+	testrig.WantError(t, err, "privacy switch is off", "talkerd/den/enabled/set")
+}
+
+func TestAFullDiskKeepsTheSoundSoFar(t *testing.T) {
+	o := options(t, unplugged(5))
+	var usual syscall.Rlimit
+	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 200_000, Max: usual.Max})) // 2.6 blocks
+	saved, err := Run(t.Context(), o)
+	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
+	testrig.WantError(t, err, "free space")
+	wantSoundAlone(t, o, saved, 2)
+}
+
+// flash is a camera that sends one picture once the sound has begun, and fails.
+type flash chan struct{}
+
+func (f flash) Run(_ context.Context, deliver func(*picture.Picture, time.Time)) error {
+	<-f
+	deliver(picture.New(0, 4.0/3), time.Now())
+	return errors.New("unplugged")
+}
+
+// cued is a sound card that sets off a flash after three blocks.
+type cued flash
+
+func (c cued) Run(ctx context.Context, deliver func(source.Block)) error {
+	_ = unplugged(3).Run(ctx, deliver)
+	close(c)
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+func TestAVideoThatCannotBeWrittenLeavesTheSound(t *testing.T) {
+	camera := make(flash)
+	o := options(t, cued(camera))
+	o.Camera = camera
+	t.Setenv("PATH", "") // so no ffmpeg
+	saved, err := Run(t.Context(), o)
+	testrig.WantError(t, err, "the video broke off")
+	wantSoundAlone(t, o, saved, 3)
+}
+
+func wantSoundAlone(t *testing.T, o Options, saved time.Duration, blocks int) {
+	t.Helper()
+	room, err := config.Load(filepath.Join(o.Out, RoomName))
+	check(t, err)
+	file, err := media.Probe(t.Context(), room.Array.Source, quiet)
+	check(t, err)
+	if want := time.Duration(blocks) * source.BlockTime; saved != want || math.Abs(file.Duration-want.Seconds()) > 1e-3 || room.Sensing.Camera {
+		t.Errorf("%v was saved and the file has %g s, want %v; camera: %t", saved, file.Duration, want, room.Sensing.Camera)
 	}
 }

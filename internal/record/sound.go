@@ -21,6 +21,7 @@ type soundFile struct {
 	header      int64
 	interleaved []float32
 	blocks      int
+	err         error // of the write that failed
 	// origin is when media time was 0. Each block sets it anew, so pictures follow the sound card's clock.
 	origin atomic.Pointer[time.Time]
 }
@@ -46,11 +47,11 @@ func (s *soundFile) add(block source.Block) error {
 			s.interleaved[i*len(block.Samples)+c] = sample
 		}
 	}
-	if _, err := s.file.Write(pcm.Bytes(s.interleaved)); err != nil {
-		return err
+	if _, s.err = s.file.Write(pcm.Bytes(s.interleaved)); s.err != nil {
+		return s.err
 	}
 	s.blocks++
-	s.origin.Store(new(block.Captured.Add(-time.Duration(s.blocks) * blockTime)))
+	s.origin.Store(new(block.Captured.Add(-time.Duration(s.blocks) * source.BlockTime)))
 	return nil
 }
 
@@ -63,11 +64,13 @@ func (s *soundFile) mediaTime(moment time.Time) (at time.Duration, begun bool) {
 	return moment.Sub(*origin), true
 }
 
-// close writes the sizes into the header. Beyond 4 GB they stay open, and ffmpeg reads to the end.
+// close cuts off a block that was half written, and writes the sizes into the header.
+// Beyond 4 GB they stay open, and ffmpeg reads to the end.
 func (s *soundFile) close() error {
 	const field = 4 // bytes of a size, which counts what follows it
-	var err error
-	if end := s.header + int64(s.blocks*len(pcm.Bytes(s.interleaved))); end < math.MaxUint32 {
+	end := s.header + int64(s.blocks*len(pcm.Bytes(s.interleaved)))
+	err := errors.Join(s.err, s.file.Truncate(end))
+	if end < math.MaxUint32 {
 		for _, at := range []int64{field, s.header - field} {
 			_, failure := s.file.WriteAt(binary.LittleEndian.AppendUint32(nil, uint32(end-at-field)), at)
 			err = errors.Join(err, failure)

@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"talkerd/internal/media"
+	"talkerd/internal/source"
 	"talkerd/picture"
 )
 
 // leeway is how far a picture may lie from its frame's time. It is over half a
 // frame, so that jitter does not drop and repeat the pictures of a steady camera.
-const leeway = blockTime * 3 / 4
+const leeway = source.BlockTime * 3 / 4
 
 // videoFile is a film with one frame for each block of sound.
 type videoFile struct {
@@ -29,7 +30,7 @@ func (v *videoFile) add(pic *picture.Picture, at time.Duration) error {
 			"-f rawvideo -pix_fmt yuv420p -color_range pc -s %dx%d -r 10 -i - -aspect %f -c:v libx264 -preset veryfast -crf 16 -threads 1",
 			picture.Width, picture.Height, pic.Aspect))
 	}
-	for due := time.Duration(v.frames) * blockTime; due < at+leeway; due += blockTime {
+	for due := time.Duration(v.frames) * source.BlockTime; due < at+leeway; due += source.BlockTime {
 		placed := due >= at-leeway
 		if placed {
 			v.last = planes

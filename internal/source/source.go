@@ -7,8 +7,12 @@ import (
 	"context"
 	"time"
 
+	"talkerd/internal/spectrum"
 	"talkerd/picture"
 )
+
+// BlockTime is how long a Block lasts.
+const BlockTime = time.Second * spectrum.BlockSize / spectrum.Rate
 
 // Block is a tenth of a second of sound.
 type Block struct {

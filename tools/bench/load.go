@@ -90,7 +90,7 @@ func fillJournal(dir string) error {
 		return err
 	}
 	room, keep := filepath.Base(dir), journal.DefaultRetention()
-	j := journal.Open(journal.Options{Room: room, Path: filepath.Join(dir, "journal.db"), Metrics: metrics.New(room), Log: slog.Default()})
+	j := journal.Open(journal.Options{Room: room, Path: filepath.Join(dir, journal.FileName), Metrics: metrics.New(room), Log: slog.Default()})
 	defer j.Close()
 	frame := fusion.Frame{Speaking: true, Speaker: "a-1", X: fusion.Measured(2.41), Y: fusion.Measured(3.52), Sigma: fusion.Measured(0.06), Confidence: 0.9}
 	for i := range keep.Events {
