@@ -27,9 +27,12 @@ const (
 	frameLimit = 3.0
 	placedGain = 1.3
 	// The place goes on counting in each frame, so that only a clear voice outweighs it in the end:
-	// by seatGain times its odds, and by awayCost against whoever it does not fit.
+	// by seatGain times its odds, and by awayCost against a sitter whom it does not fit.
 	seatGain = 0.03
 	awayCost = 0.12
+	// unnamedCost is the log odds against a cluster that has no id yet. Beside an array, which gives
+	// newcomers their ids at once, it is more often an odd stretch of someone known.
+	unnamedCost = 4.0
 )
 
 // follower decides each frame at once: the forward pass of a Viterbi search over
@@ -106,7 +109,11 @@ func (f *follower) cross(frame *cluster.Frame) {
 		}
 	}
 	for _, p := range f.people {
-		p.odds = max(p.odds, floor)
+		if f.placed && p.id == 0 {
+			p.odds = max(p.odds, floor-unnamedCost)
+		} else {
+			p.odds = max(p.odds, floor)
+		}
 	}
 }
 
@@ -126,7 +133,7 @@ func (f *follower) weigh(frame *cluster.Frame) {
 		if p.model != nil {
 			p.odds += gain * min(max(f.scorer.Score(p.model), -frameLimit), frameLimit)
 			if p.seatOdds < 0 {
-				p.odds -= awayCost
+				p.odds -= awayCost * max(1-p.leaves()/place.Roaming, 0)
 			}
 		}
 	}

@@ -66,6 +66,19 @@ func TestIDsGoWithPeopleWhoTradeSeats(t *testing.T) {
 	wantIDsStay(t, scene, overhear(t, scene), 0)
 }
 
+func TestTheDemosWalkerKeepsOneID(t *testing.T) {
+	t.Parallel()
+	scene := simulator.Demo()
+	scene.Duration = 2 * scene.Loop
+	for i := range scene.People { // the script holds the turns of one loop
+		talks := &scene.People[i].Talks
+		for _, talk := range *talks {
+			*talks = append(*talks, simulator.Span{Start: talk.Start + scene.Loop, End: talk.End + scene.Loop})
+		}
+	}
+	wantIDsStay(t, scene, overhear(t, scene), 0)
+}
+
 func TestOneMicrophoneTellsVoicesApartWithOrWithoutACamera(t *testing.T) {
 	t.Parallel()
 	scene := simulator.Meeting(7, 60, 3)

@@ -122,7 +122,7 @@ func (f *features) firstGroups(atoms []atom) []*group {
 			}
 			groups = append(groups, g)
 		}
-		groups = f.fewer(f.merge(groups, firstCaution))
+		groups = f.fewer(f.merge(groups, always(firstCaution)))
 	}
 	return groups
 }
@@ -130,7 +130,7 @@ func (f *features) firstGroups(atoms []atom) []*group {
 // fewer returns mostGroups at most. Resegmentation deals out the frames of those that it drops.
 func (f *features) fewer(groups []*group) []*group {
 	if len(groups) > mostGroups {
-		groups = f.merge(groups, 0)
+		groups = f.merge(groups, always(0))
 		slices.SortStableFunc(groups, func(a, b *group) int { return b.frames - a.frames })
 	}
 	return groups[:min(len(groups), mostGroups)]

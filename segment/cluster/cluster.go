@@ -61,10 +61,10 @@ func Run(frames []*Frame, complete bool) Result {
 	groups := f.firstGroups(f.atoms())
 	for round := rounds - 1; round >= 0; round-- {
 		groups = f.resegment(groups)
-		groups = f.merge(groups, firstCaution*float64(round)/rounds)
+		groups = f.merge(groups, always(firstCaution*float64(round)/rounds))
 	}
 	if complete {
-		groups = f.merge(f.resegment(withoutSlight(groups)), 0)
+		groups = f.merge(f.resegment(withoutSlight(groups)), always(0))
 	}
 	if f.placed {
 		groups = f.reunite(groups, complete)

@@ -40,15 +40,21 @@ var (
 // pairing is how two groups compare: the log odds that they are one person, and how soon they should be merged.
 type pairing struct{ odds, closeness float64 }
 
+// caution returns what is taken off the likeness of two groups before they are judged.
+type caution func(a, b *group) float64
+
+// always is the same caution with every pair.
+func always(likeness float64) caution { return func(_, _ *group) float64 { return likeness } }
+
 // merge joins the closest two groups, again and again, until the stop rule holds
 // for every pair. The paper stops at the first pair whose voices differ or whose
-// blobs are disjoint; here the two add up as odds, pair by pair. caution is taken off each likeness.
-func (f *features) merge(groups []*group, caution float64) []*group {
+// blobs are disjoint; here the two add up as odds, pair by pair.
+func (f *features) merge(groups []*group, caution caution) []*group {
 	pairs := make([][]pairing, len(groups))
 	for i, a := range groups {
 		f.model(a)
 		for _, b := range groups[:i] {
-			pairs[i] = append(pairs[i], f.compare(a, b, caution))
+			pairs[i] = append(pairs[i], f.compare(a, b, caution(a, b)))
 		}
 	}
 	for {
@@ -64,7 +70,7 @@ func (f *features) merge(groups []*group, caution float64) []*group {
 				pairs[max(i, gone)][min(i, gone)].odds = math.Inf(-1)
 			}
 			if g != nil && i != kept {
-				pairs[max(i, kept)][min(i, kept)] = f.compare(g, groups[kept], caution)
+				pairs[max(i, kept)][min(i, kept)] = f.compare(g, groups[kept], caution(g, groups[kept]))
 			}
 		}
 	}

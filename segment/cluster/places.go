@@ -16,6 +16,8 @@ const (
 	// lenience is the likeness that the last merging forgives. It falls beyond fewPeople, since a crowd holds like voices.
 	lenience  = 0.14
 	fewPeople = 6
+	// liveLenience is the same in a review. It is less: two people who are joined share an id until the next, and a split can wait.
+	liveLenience = lenience / 2
 	// establishedFrames of speech make a voice well enough known for that.
 	establishedFrames = 60
 	// A seat has been given up if takenFrames of the watchedFrames that follow come from it, and then a move is no surprise.
@@ -66,16 +68,19 @@ func (f *features) displaced(g *group, before int) bool {
 	return taken >= takenFrames
 }
 
-// reunite merges more leniently, since one person sounds different in another place, and two
-// people are far apart once their clusters are pure. While more speech may come, only established groups take part.
+// reunite merges more leniently, since one person sounds different in another place, and two people are
+// far apart once their clusters are pure. While more speech may come, a voice that has a place of its own
+// earns that lenience as it is heard: a few words could be anyone's.
 func (f *features) reunite(groups []*group, complete bool) []*group {
-	var ready, waiting []*group
-	for _, g := range groups {
-		if complete || g.frames >= establishedFrames {
-			ready = append(ready, g)
-		} else {
-			waiting = append(waiting, g)
-		}
+	crowd := min(fewPeople/float64(len(groups)), 1)
+	if complete {
+		return f.merge(groups, always(-lenience*crowd))
 	}
-	return append(f.merge(ready, -lenience*min(fewPeople/float64(len(groups)), 1)), waiting...)
+	return f.merge(groups, func(a, b *group) float64 {
+		earned := min(float64(min(a.frames, b.frames))/establishedFrames, 1)
+		if earned < 1 && f.placeOdds(a, b) > placedCost {
+			earned = 1
+		}
+		return -liveLenience * crowd * earned
+	})
 }

@@ -3,9 +3,8 @@ package place
 import "math"
 
 const (
-	// roamerShare of people do not keep to a seat, and have gone somewhere else before roamShare of their turns.
+	// roamerShare of people do not keep to a seat.
 	roamerShare = 0.03
-	roamShare   = 0.7
 	// A turn that ends several times walkMetres from its start was spoken on the move, which a sitter does with the probability walkingSitter.
 	walkMetres    = 0.15
 	walkingSitter = 0.01
@@ -23,10 +22,10 @@ type Path struct {
 func (p *Path) Visit(start, end *Fix) {
 	if p.last != nil && start.Known {
 		m := compare(*p.last, *start)
-		p.sitting, p.roving = p.sitting+m.odds(Settled), p.roving+m.odds(roamShare)
+		p.sitting, p.roving = p.sitting+m.odds(Settled), p.roving+m.odds(Roaming)
 	}
 	if start.Known && end.Known && density(*start, *end, walkMetres) < 1 {
-		p.sitting, p.roving = p.sitting+math.Log(walkingSitter), p.roving+math.Log(roamShare)
+		p.sitting, p.roving = p.sitting+math.Log(walkingSitter), p.roving+math.Log(Roaming)
 	}
 	if end.Known {
 		p.last = end
@@ -36,7 +35,7 @@ func (p *Path) Visit(start, end *Fix) {
 // Restlessness returns the probability that the person has gone somewhere else before their next turn.
 func (p *Path) Restlessness() float64 {
 	roams := roamerShare * math.Exp(p.roving-p.Evidence())
-	return Settled + roams*(roamShare-Settled)
+	return Settled + roams*(Roaming-Settled)
 }
 
 // Evidence returns the log of how much likelier the places are as one person's than each drawn at random.
