@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"talkerd/internal/pcm"
 	"talkerd/internal/source"
 	"talkerd/picture"
 )
@@ -47,6 +48,11 @@ func (s *sources) failure() error {
 
 // playSound queues the array's blocks until ctx ends, or a recording does.
 func (d *daemon) playSound(ctx context.Context, blocks chan<- source.Block) error {
+	// Copies take turns: besides those in the queue, one is being filled and one is in the pipeline.
+	copies, next := make([][][]float32, cap(blocks)+2), 0
+	for i := range copies {
+		copies[i] = pcm.NewBlock(d.room.Sensing.Channels())
+	}
 	return d.audio.run(ctx, func(ctx context.Context) error {
 		return d.sound.Run(ctx, func(block source.Block) {
 			d.audio.delivered()
@@ -54,8 +60,12 @@ func (d *daemon) playSound(ctx context.Context, blocks chan<- source.Block) erro
 				d.audio.dropped.Inc()
 				return
 			}
+			next = (next + 1) % len(copies)
+			for c, samples := range copies[next] {
+				copy(samples, block.Samples[c])
+			}
 			select {
-			case blocks <- block:
+			case blocks <- source.Block{Samples: copies[next], Captured: block.Captured}:
 			case <-ctx.Done():
 			}
 		})

@@ -116,6 +116,7 @@ func (j *Journal) remember(entries []Entry) {
 func (s *store) before(seq uint64) (entries []Entry, err error) {
 	err = guard(func() error {
 		return s.db.View(func(tx *bolt.Tx) error {
+			defer release(tx)
 			events := tx.Bucket(eventsBucket)
 			if events == nil {
 				return nil

@@ -58,13 +58,21 @@ func openStore(path string, lockWait time.Duration) (*store, ledger, error) {
 		if s.db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait}); err != nil {
 			return explainOpen(err)
 		}
-		return s.db.View(func(tx *bolt.Tx) error { return readLedger(tx, &saved) })
+		return s.db.View(func(tx *bolt.Tx) error {
+			defer release(tx)
+			return readLedger(tx, &saved)
+		})
 	})
 	if err != nil {
 		s.close()
 		return nil, ledger{}, fmt.Errorf("%s %w", path, err)
 	}
 	return s, saved, nil
+}
+
+// release takes the file's pages out of this process's memory after much has been read. They stay in the kernel's cache.
+func release(tx *bolt.Tx) {
+	_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, tx.DB().Info().Data, uintptr(tx.Size()), syscall.MADV_DONTNEED)
 }
 
 func explainOpen(err error) error {

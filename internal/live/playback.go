@@ -42,8 +42,8 @@ func (f *soundFile) run(ctx context.Context, deliver func(source.Block)) error {
 		joined = time.Now()
 	}
 	f.begun = true
+	block := pcm.NewBlock(sound.Channels())
 	for due := f.origin().Add(source.BlockTime); ; due = due.Add(source.BlockTime) {
-		block := pcm.NewBlock(sound.Channels())
 		if err := sound.Read(block); err != nil {
 			return fmt.Errorf("%s: %w", f.path, err)
 		}

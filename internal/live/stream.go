@@ -42,8 +42,8 @@ func (s stream) run(ctx context.Context, watchdog source.Watchdog, deliver func(
 
 	clock := source.NewClock(ctx)
 	var earliest time.Time
+	block := pcm.NewBlock(sound.Channels())
 	for stamp := source.BlockTime; ; stamp += source.BlockTime {
-		block := pcm.NewBlock(sound.Channels())
 		if err := sound.Read(block); err != nil {
 			return err
 		}

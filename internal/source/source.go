@@ -17,7 +17,7 @@ const BlockTime = time.Second * spectrum.BlockSize / spectrum.Rate
 // Block is a tenth of a second of sound.
 type Block struct {
 	// Samples is indexed by channel, then by time: 1600 samples at 16 kHz, full
-	// scale ±1. It is the receiver's to keep.
+	// scale ±1. The next block may overwrite it.
 	Samples [][]float32
 	// Captured is when the last sample was taken, on this host's clock.
 	Captured time.Time
