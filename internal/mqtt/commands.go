@@ -13,7 +13,7 @@ const forbidden = 0x80
 // that the broker had retained is ignored: it would undo later commands at each connect.
 func (p *Publisher) Command(topic string, obey func(payload []byte)) { p.commands[topic] = obey }
 
-// Refused says which command cannot arrive on this connection, or is nil. Ask it when Run calls connected.
+// Refused says what the broker keeps from the room on this connection, or is nil. Ask it when Run calls connected.
 func (p *Publisher) Refused() error { return p.refused }
 
 func (p *Publisher) awaitCommands(c *connection) error {

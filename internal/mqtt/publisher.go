@@ -4,6 +4,7 @@
 package mqtt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,49 +91,68 @@ func (p *Publisher) wake() {
 	}
 }
 
-// Run makes one connection, calls connected, and publishes until the connection
-// fails. When ctx ends it publishes what is left and "offline", and returns nil.
+// Run connects, calls connected, and publishes until the connection fails. A broker
+// that forbids publishing is a failure. When ctx ends it publishes what is left and "offline", and returns nil.
 func (p *Publisher) Run(ctx context.Context, connected func()) error {
 	graced, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
 
-	clientID := "talkerd-" + p.room
-	c, err := p.broker.connect(graced, paho.NewClientOptions().SetClientID(clientID).
+	err := p.session(ctx, graced, nil, connected)
+	if errors.Is(err, errNoEcho) {
+		var warning error
+		if warning, err = p.askPermission(graced); err == nil {
+			err = p.session(ctx, graced, warning, connected)
+		}
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+		return fmt.Errorf("%w; if this repeats, another daemon has the room name %s, and the broker allows one %s", err, p.room, p.clientID())
+	}
+	return err
+}
+
+func (p *Publisher) clientID() string { return "talkerd-" + p.room }
+
+// session is one connection. It sends no event before it has heard its own echo, unless a warning says that there is none.
+func (p *Publisher) session(ctx, graced context.Context, warning error, connected func()) error {
+	c, err := p.broker.connect(graced, paho.NewClientOptions().SetClientID(p.clientID()).
 		SetWill(Prefix(p.room)+AvailableTopic, "offline", atLeastOnce, true))
 	if err != nil {
 		return err
 	}
 	defer c.abandon()
-	if err = p.awaitCommands(c); err == nil {
-		connected()
-		err = p.publishUntil(ctx, c)
+	if err := p.awaitCommands(c); err != nil {
+		return err
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
-		return fmt.Errorf("%w; if this repeats, another daemon has the room name %s, and the broker allows one %s", err, p.room, clientID)
-	}
-	return err
-}
-
-func (p *Publisher) publishUntil(ctx context.Context, c *connection) error {
 	// The broker's answer does not matter: one that forbids reading merely keeps its old zones.
 	c.client.Subscribe(Prefix(p.room)+ZoneTopic+"+", atMostOnce, p.clearRemovedZone)
 	p.watchHub(c)
 	p.outbox.resendAll()
 	// State goes first, so that nobody sees "online" beside what a crashed daemon left.
-	if _, err := p.flush(c); err != nil {
+	if err := p.flush(c, nil); err != nil {
 		return err
 	}
-	if err := p.announce(c, "online"); err != nil {
+	if warning == nil {
+		err = p.announceAndListen(c)
+	} else {
+		err = p.announce(c, "online")
+	}
+	if err != nil {
 		return err
 	}
+	p.refused = cmp.Or(p.refused, warning)
+	connected()
+	return p.publishUntil(ctx, c)
+}
+
+func (p *Publisher) publishUntil(ctx context.Context, c *connection) error {
 	for {
 		stopping := ctx.Err() != nil
-		more, err := p.flush(c)
-		switch {
+		entries := p.events.Unpublished(batch)
+		switch err := p.flush(c, entries); {
 		case err != nil:
 			return err
-		case more:
+		case len(entries) > 0:
 			continue
 		case stopping:
 			return p.signOff(c)
@@ -154,8 +174,8 @@ func (p *Publisher) clearRemovedZone(_ paho.Client, found paho.Message) {
 	}
 }
 
-// flush publishes the outbox and a batch of events, and reports whether more events may be waiting.
-func (p *Publisher) flush(c *connection) (more bool, err error) {
+// flush publishes the outbox and a batch of events.
+func (p *Publisher) flush(c *connection, entries []journal.Entry) error {
 	requests := p.publishDiscovery(c)
 	retained, newest := p.outbox.take()
 	for _, m := range retained {
@@ -164,16 +184,15 @@ func (p *Publisher) flush(c *connection) (more bool, err error) {
 	if newest != nil {
 		p.publishPosition(c, *newest)
 	}
-	entries := p.events.Unpublished(batch)
 	for _, entry := range entries {
 		requests = append(requests, p.publish(c, message{EventsTopic, entry.Payload}, atLeastOnce, false))
 	}
 	p.publishSnapshot(c)
 	if err := c.await(requests...); err != nil || len(entries) == 0 {
-		return false, err
+		return err
 	}
 	p.events.Published(entries[len(entries)-1].Seq)
-	return true, nil
+	return nil
 }
 
 func (p *Publisher) publishPosition(c *connection, newest position) {

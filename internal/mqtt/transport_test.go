@@ -124,9 +124,8 @@ func TestAForbiddenCommandTopicIsNamed(t *testing.T) {
 	}()
 	r := newRoom(t, mqtt.Broker{Address: "tcp://" + listener.Addr().String()})
 	r.Command(mqtt.SwitchTopic, func([]byte) {})
-	var refused error
-	_ = r.Run(t.Context(), func() { refused = r.Refused() })
-	testrig.WantError(t, refused, "forbids reading talkerd/den/enabled/set")
+	_ = r.Run(t.Context(), func() {})
+	testrig.WantError(t, r.Refused(), "forbids reading talkerd/den/enabled/set")
 }
 
 func TestEmbeddedBrokerRetainsAndDeliversToTheLast(t *testing.T) {
