@@ -51,6 +51,8 @@ type Journal struct {
 	closing, finished chan struct{}
 	// writing is held from taking events off the queue until they are on offer.
 	writing sync.Mutex
+	// caughtUp is when no event was last waiting for the broker, or the start. It is guarded by writing.
+	caughtUp time.Time
 
 	mu     sync.Mutex
 	store  *store // nil without a usable file
@@ -70,6 +72,7 @@ func Open(options Options) *Journal {
 	j := &Journal{
 		options: options, wanted: make(chan struct{}, 1), appended: make(chan struct{}, 1),
 		closing: make(chan struct{}), finished: make(chan struct{}), ledger: ledger{Format: format, Epoch: newEpoch()},
+		caughtUp: time.Now(),
 	}
 	if options.Path != "" {
 		j.load(lockWait)

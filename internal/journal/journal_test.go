@@ -127,21 +127,15 @@ func TestTurnLeftOpenByACrashIsEndedOnce(t *testing.T) {
 
 func TestRetentionDropsTheOldestAndCountsThem(t *testing.T) {
 	options := inTempDir(t)
-	options.Keep = Retention{Age: time.Hour, Events: 500}
+	options.Keep = Retention{Events: 500}
 	j := Open(options)
 	defer j.Close()
-	old := event(fusion.Merge, 1, "")
-	old.Time = old.Time.Add(-2 * time.Hour)
-	j.Append(old)
-	appendTurns(j, 1)
-	wantRun(t, drain(t, j), 2, 3)
-
 	for range 10 {
 		appendTurns(j, 500)
 	}
-	wantRun(t, drain(t, j), 9504, 10003)
-	if dropped := testutil.ToFloat64(options.Metrics.EventsDropped); dropped != 9501 {
-		t.Errorf("%g drops were counted, want 9501", dropped)
+	wantRun(t, drain(t, j), 9501, 10000)
+	if dropped := testutil.ToFloat64(options.Metrics.EventsDropped); dropped != 9500 {
+		t.Errorf("%g drops were counted, want 9500", dropped)
 	}
 	if size := len(read(t, options.Path)); size > 1<<20 {
 		t.Errorf("a journal of 500 events takes %d bytes", size)
@@ -247,6 +241,30 @@ func TestOldEventsAreForgottenInAnEmptyRoom(t *testing.T) {
 		if kept, err := j.store.after(0, 10); kept != nil || err != nil {
 			t.Errorf("after twice their time, %d events are kept: %v", len(kept), err)
 		}
+	})
+}
+
+func TestABacklogOutlivesALongShutdownAndAStepOfTheClock(t *testing.T) {
+	options := inTempDir(t)
+	synctest.Test(t, func(t *testing.T) {
+		j := Open(options)
+		j.Append(event(fusion.New, 1, ""))
+		j.Close()
+		time.Sleep(2 * options.Keep.Age)
+		j = Open(options)
+		defer j.Close()
+		time.Sleep(2 * time.Hour)
+		wantRun(t, drain(t, j), 1, 2)
+
+		time.Sleep(25 * time.Hour)
+		if kept, err := j.store.after(0, 10); kept != nil || err != nil {
+			t.Errorf("once published, %d old events are kept: %v", len(kept), err)
+		}
+		beforeTheStep := event(fusion.Merge, 1, "")
+		beforeTheStep.Time = time.Unix(0, 0)
+		j.Append(beforeTheStep)
+		j.Sync()
+		wantRun(t, drain(t, j), 3, 3)
 	})
 }
 

@@ -89,7 +89,7 @@ func explainOpen(err error) error {
 
 // save adds entries, forgets the events that are past keeping, and writes the
 // ledger, all or nothing. It returns the last event that it forgot, or 0.
-func (s *store) save(state ledger, entries []Entry, keep Retention) (forgotten uint64, err error) {
+func (s *store) save(state ledger, entries []Entry, keep Retention, spareUnpublished bool) (forgotten uint64, err error) {
 	write := func(tx *bolt.Tx) error {
 		meta, err := tx.CreateBucketIfNotExists(metaBucket)
 		if err != nil {
@@ -105,7 +105,7 @@ func (s *store) save(state ledger, entries []Entry, keep Retention) (forgotten u
 				return err
 			}
 		}
-		if forgotten, err = prune(events, state.Seq, keep); err != nil {
+		if forgotten, err = prune(events, state, keep, spareUnpublished); err != nil {
 			return err
 		}
 		state.Published = max(state.Published, forgotten)
@@ -121,7 +121,7 @@ func (s *store) save(state ledger, entries []Entry, keep Retention) (forgotten u
 	return forgotten, nil
 }
 
-func prune(events *bolt.Bucket, newest uint64, keep Retention) (forgotten uint64, err error) {
+func prune(events *bolt.Bucket, state ledger, keep Retention, spareUnpublished bool) (forgotten uint64, err error) {
 	for {
 		k, payload := events.Cursor().Seek(key(forgotten))
 		if k == nil {
@@ -132,7 +132,8 @@ func prune(events *bolt.Bucket, newest uint64, keep Retention) (forgotten uint64
 		if seq <= forgotten {
 			return 0, errDamaged // Deleting it did nothing.
 		}
-		if newest-seq < keep.Events && json.Unmarshal(payload, &event) == nil && time.Since(event.Time) <= keep.Age {
+		spared := spareUnpublished && seq > state.Published
+		if state.Seq-seq < keep.Events && json.Unmarshal(payload, &event) == nil && (spared || time.Since(event.Time) <= keep.Age) {
 			return forgotten, nil
 		}
 		if err := events.Delete(key(seq)); err != nil {

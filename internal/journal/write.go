@@ -18,6 +18,10 @@ const checkpoint = 5 * time.Second
 // sweep is how often old events are forgotten in a room where nothing happens.
 const sweep = time.Hour
 
+// reprieve is how long the broker must have been away, while this process ran, before an unpublished event
+// is dropped for its age. After a long shutdown or a step of the clock, it is old without having had its chance.
+const reprieve = 24 * time.Hour
+
 func newEpoch() string { return strings.ToLower(rand.Text()[:12]) }
 
 func (j *Journal) keepWriting() {
@@ -48,6 +52,9 @@ func (j *Journal) Sync() {
 	idle := len(events) == 0 && !j.dirty && (fault == nil || file == nil)
 	j.queue, j.dirty = nil, false
 	j.mu.Unlock()
+	if state.Published == state.Seq {
+		j.caughtUp = time.Now()
+	}
 	if idle {
 		return
 	}
@@ -57,7 +64,8 @@ func (j *Journal) Sync() {
 	if file != nil {
 		wasSound, next := fault == nil, state
 		next.Seq += uint64(len(entries))
-		forgotten, fault = file.save(next, append(held, entries...), j.options.Keep)
+		spareUnpublished := time.Since(j.caughtUp) < min(reprieve, j.options.Keep.Age)
+		forgotten, fault = file.save(next, append(held, entries...), j.options.Keep, spareUnpublished)
 		if fault != nil && wasSound {
 			// The file will not know of these numbers, and after a restart would give them out again.
 			state.Epoch = newEpoch()
