@@ -140,6 +140,16 @@ func TestAPictureBeyond8KIsRefused(t *testing.T) {
 	testrig.WantError(t, media.Decode(t.Context(), media.MJPEG, frames, nil, quiet), "larger than 8K")
 }
 
+func TestABoundaryMayBeDeclaredWithOrWithoutItsDashes(t *testing.T) {
+	for _, c := range []struct{ declared, delimiter string }{{"my", "--my"}, {"--my", "--my"}, {"--my", "----my"}} {
+		stream, got := strings.Repeat("\r\n"+c.delimiter+"\r\nContent-Length: 3\r\n\r\none", 3)+"\r\n", ""
+		err := readJPEGs("multipart/x-mixed-replace; boundary="+c.declared, strings.NewReader(stream), func(frame media.Frame) { got += string(frame.Data) })
+		if got != "oneoneone" {
+			t.Errorf("%+v gave %q, then %v", c, got, err)
+		}
+	}
+}
+
 func FuzzAnMJPEGStreamGivesOnlyItsOwnBytes(f *testing.F) {
 	f.Add("multipart/x-mixed-replace; boundary=--next", "--next\r\nContent-Length: 3\r\n\r\none\r\n--next\r\n\r\ntwo\r\n--next--")
 	f.Add("image/jpeg", "one")

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -109,8 +110,10 @@ func readJPEGs(contentType string, stream io.Reader, found func(media.Frame)) er
 	if !strings.HasPrefix(kind, "multipart/") {
 		return fmt.Errorf("it sends %.40q, not an MJPEG stream; check the path in camera.source", kind)
 	}
-	// Many cameras put the delimiter's two dashes in the boundary that they declare.
-	parts := multipart.NewReader(stream, strings.TrimPrefix(parameters["boundary"], "--"))
+	parts, err := openParts(stream, parameters["boundary"])
+	if err != nil {
+		return err
+	}
 	for {
 		part, err := parts.NextRawPart()
 		if err != nil {
@@ -130,5 +133,21 @@ func readJPEGs(contentType string, stream io.Reader, found func(media.Frame)) er
 			return fmt.Errorf("a picture is larger than %d MiB; use the camera's smaller stream", largestJPEG>>20)
 		}
 		found(media.Frame{Data: data, Captured: arrived})
+	}
+}
+
+// openParts takes the boundary from the stream's first delimiter. That should be two dashes
+// and the declared boundary, but many cameras count those dashes as part of what they declare.
+func openParts(stream io.Reader, declared string) (*multipart.Reader, error) {
+	lines := bufio.NewReader(stream)
+	for {
+		line, err := lines.ReadSlice('\n')
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return nil, err
+		}
+		delimiter := strings.TrimRight(string(line), " \t\r\n")
+		if boundary, dashed := strings.CutPrefix(delimiter, "--"); dashed && (boundary == declared || delimiter == declared) {
+			return multipart.NewReader(io.MultiReader(strings.NewReader(string(line)), lines), boundary), nil
+		}
 	}
 }
