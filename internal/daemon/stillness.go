@@ -3,8 +3,10 @@ package daemon
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	"talkerd/fusion"
+	"talkerd/internal/media"
 	"talkerd/picture"
 )
 
@@ -13,8 +15,10 @@ const (
 	// room to spare. Within seconds of speech, a talker in view changes some pixel by 60 or more.
 	codingNoise = 12
 	// A camera that saves bandwidth shows an empty room as all but still, so stillness counts only for
-	// stillSpeech seconds of speech. Its keyframes do differ, so exact repeats count for repeatTime of anything.
-	stillSpeech, repeatTime = 3, 8
+	// stillSpeech seconds of speech.
+	stillSpeech = 3
+	// Its keyframes do differ, so exact repeats count in silence too, for some seconds longer than keyframes may be apart.
+	repeatTime = float64(media.KeyframeLimit/time.Second) + 5
 )
 
 // stillness notices a camera that goes on sending one picture.

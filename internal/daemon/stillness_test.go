@@ -19,7 +19,7 @@ func TestOnlyAPictureThatCannotBeLiveIsFrozen(t *testing.T) {
 	} {
 		var s stillness
 		random := rand.New(rand.NewPCG(1, 1))
-		for range 100 {
+		for range 360 {
 			pic := picture.New(0, 1)
 			for i := range pic.Image.Y {
 				pic.Image.Y[i] = byte(100 + random.IntN(c.levels))
@@ -31,6 +31,19 @@ func TestOnlyAPictureThatCannotBeLiveIsFrozen(t *testing.T) {
 		}
 		if s.see(picture.New(0, 1), c.speaking); s.frozen() {
 			t.Errorf("%s: it is still frozen after a change", name)
+		}
+	}
+}
+
+func TestAnEmptyRoomThatChangesOnlyAtKeyframesIsNotFrozen(t *testing.T) {
+	var s stillness
+	for keyframe := range 3 {
+		pic := picture.New(0, 1)
+		pic.Image.Y[0] = byte(keyframe)
+		for range 300 {
+			if s.see(pic, false); s.frozen() {
+				t.Fatal("a camera with a keyframe every 30 s is called frozen")
+			}
 		}
 	}
 }

@@ -14,9 +14,9 @@ import (
 	"talkerd/picture"
 )
 
-// keyframeLimit is the longest wait for a picture while data keeps coming.
+// KeyframeLimit is the longest wait for a picture while data keeps coming.
 // Cameras that save bandwidth send keyframes over ten seconds apart.
-const keyframeLimit = 30 * time.Second
+const KeyframeLimit = 30 * time.Second
 
 // briefStudy has ffmpeg study a live stream for half a second, in microseconds, and not for its usual five.
 const briefStudy = "500000"
@@ -82,7 +82,7 @@ type Frame struct {
 // the decoder fails. They go to ffmpeg in IVF framing, which carries their
 // timestamps and tells it where each ends, so it holds none back.
 func Decode(ctx context.Context, codec Codec, frames <-chan Frame, deliver func(*picture.Picture, time.Time), log *slog.Logger) error {
-	ctx, watchdog := source.Watch(ctx, keyframeLimit)
+	ctx, watchdog := source.Watch(ctx, KeyframeLimit)
 	defer watchdog.Stop()
 	input := []string{"-probesize", "32", "-analyzeduration", "0", "-copyts", "-c:v", codec.decoder(), "-f", "ivf", "-i", "pipe:0"}
 	cmd := ffmpeg(ctx, input, pictureOutput(whenDue)...)
@@ -113,7 +113,7 @@ func Decode(ctx context.Context, codec Codec, frames <-chan Frame, deliver func(
 		case err != nil:
 			return err
 		}
-		watchdog.Expect(keyframeLimit)
+		watchdog.Expect(KeyframeLimit)
 		owed.Store(false)
 		deliver(pic, order.next(origin.Add(source.Seconds(pic.T))))
 	}

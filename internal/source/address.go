@@ -18,11 +18,14 @@ func Name(source string) string {
 	return address.Scheme + "://" + address.Host
 }
 
+// ErrLoginRefused is a failure that is not to be retried soon: many devices lock an account that keeps failing.
+var ErrLoginRefused = errors.New("refused the login")
+
 // Refusal explains a camera's status code, which RTSP shares with HTTP.
 func Refusal(status int) error {
 	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return fmt.Errorf("the camera refused the login (%d); check camera.username and camera.password_file", status)
+		return fmt.Errorf("the camera %w (%d); check camera.username and camera.password_file", ErrLoginRefused, status)
 	case http.StatusNotFound, http.StatusBadRequest:
 		return fmt.Errorf("the camera has no such stream (%d); check the path in camera.source", status)
 	default:
