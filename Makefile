@@ -87,7 +87,8 @@ compiler:
 
 rigs:
 	@tools/provide packages ffmpeg jq libasound2-plugins mosquitto-clients
-	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || tools/provide packages chromium
+	@{ chromium --version || google-chrome --version || chromium-browser --version; } >/dev/null 2>&1 || \
+		{ tools/provide packages chromium && chromium --version; } || echo "No Chromium or Chrome runs here, so the page's tests will be skipped." >&2
 	@tools/provide program mosquitto mosquitto
 	@tools/provide program mosquitto_passwd mosquitto
 	@tools/provide program pulseaudio pulseaudio

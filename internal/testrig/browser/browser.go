@@ -10,7 +10,6 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"talkerd/internal/testrig"
 	"talkerd/internal/testrig/mosquitto"
 )
 
@@ -20,13 +19,23 @@ type Tab struct {
 	ctx context.Context
 }
 
+// find returns a browser that runs, or skips the test. Ubuntu's chromium-browser may be a stub that only asks for a snap.
+func find(t *testing.T) string {
+	t.Helper()
+	names := []string{"chromium", "google-chrome", "chromium-browser"}
+	for _, name := range names {
+		if exec.CommandContext(t.Context(), name, "--version").Run() == nil {
+			return name
+		}
+	}
+	t.Skipf("the page is not tested: none of %q runs here", names)
+	return ""
+}
+
 // Open starts a browser, which ends with the test, and has it load an address.
 func Open(t *testing.T, address string) *Tab {
 	t.Helper()
-	program, err := exec.LookPath("chromium-browser")
-	if err != nil {
-		program = testrig.Program(t, "chromium")
-	}
+	program := find(t)
 	// chromedp turns the sandbox off for root, whom Chromium otherwise refuses, and for nobody else.
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WindowSize(1280, 1000),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
