@@ -52,19 +52,27 @@ func (r *resampler) needs() int { return (r.phase + spectrum.BlockSize*r.down) /
 // samples and then needs(). It leaves the next block's history at src's start.
 func (r *resampler) block(dst, src [][]float32) {
 	taps, used := r.history(), r.needs()
-	whole, fraction := r.down/r.up, r.down%r.up
 	for c, in := range src {
-		at, phase := 0, r.phase
-		for i := range dst[c] {
-			at, phase = at+whole, phase+fraction
-			if phase >= r.up {
-				at, phase = at+1, phase-r.up
-			}
-			dst[c][i] = vec.Dot(r.phases[phase], in[at:at+taps])
-		}
+		r.filter(dst[c], in)
 		copy(in, in[used:used+taps])
 	}
 	r.phase = (r.phase + spectrum.BlockSize*r.down) % r.up
+}
+
+func (r *resampler) filter(dst, in []float32) {
+	whole, fraction := r.down/r.up, r.down%r.up
+	if fraction == 0 {
+		vec.Decimate(dst, in[whole:], r.phases[0], whole)
+		return
+	}
+	at, phase := 0, r.phase
+	for i := range dst {
+		at, phase = at+whole, phase+fraction
+		if phase >= r.up {
+			at, phase = at+1, phase-r.up
+		}
+		dst[i] = vec.Dot(r.phases[phase], in[at:])
+	}
 }
 
 func sinc(x float64) float64 {

@@ -63,6 +63,9 @@ func MaxAbs(a []float32) float32 { return f32.MaxAbs(a) }
 // ArgMax returns the index of the largest value of a.
 func ArgMax(a []float32) int { return f32.MaxIdx(a) }
 
+// Decimate sets dst[i] to the sum of kernel · a[i·step:].
+func Decimate(dst, a, kernel []float32, step int) { f32.ConvolveDecimate(dst, a, kernel, step, 0) }
+
 // FromInt16 sets dst = s · a.
 func FromInt16(dst []float32, a []int16, s float32) { f32.Int16ToFloat32Scale(dst, a, s) }
 
