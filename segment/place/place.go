@@ -8,8 +8,11 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 )
 
-// Settled is the probability that a sitter has gone somewhere else since their last turn, and Roaming the same for someone who keeps to no seat.
-const Settled, Roaming = 0.02, 0.7
+// The probability that someone has gone somewhere else since their last turn, for a sitter and for one who keeps to no seat.
+const (
+	Settled = 0.02
+	Roaming = 0.7
+)
 
 const (
 	// floorArea, in square metres, is where someone else could be: the used part of a meeting room.
