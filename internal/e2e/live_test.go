@@ -89,7 +89,9 @@ func wantConversation(t *testing.T, inbox *mosquitto.Inbox, began time.Time) {
 	if window == door || person(ends[2].Speaker) != window {
 		t.Errorf("the speakers were %s, %s and %s", window, door, person(ends[2].Speaker))
 	}
-	wantText(t, "speakers", inbox.Latest("speakers"), `"dominant":"`+window+`"`, door)
+	shares := slices.Compact(inbox.Payloads("speakers"))
+	wantText(t, "speakers", shares[max(len(shares)-2, 0)], `"dominant":"`+window+`"`, door)
+	wantText(t, "speakers once stopped", inbox.Latest("speakers"), `"speakers":[]`)
 	if states := inbox.Payloads("state"); len(slices.Compact(slices.Clone(states))) != len(states) {
 		t.Errorf("state was sent without a change: %q", states)
 	}
