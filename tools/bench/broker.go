@@ -43,7 +43,8 @@ func (b *bench) startBroker(ctx context.Context) (*broker, error) {
 	}
 	host, port, _ := net.SplitHostPort(address)
 	settings := filepath.Join(b.folder, "mosquitto.conf")
-	if err := os.WriteFile(settings, fmt.Appendf(nil, "listener %s %s\nallow_anonymous true\n", port, host), 0o600); err != nil {
+	// Without set_tcp_nodelay, a message that follows an event waits 40 ms in the broker for TCP's acknowledgement.
+	if err := os.WriteFile(settings, fmt.Appendf(nil, "listener %s %s\nallow_anonymous true\nset_tcp_nodelay true\n", port, host), 0o600); err != nil {
 		return nil, err
 	}
 	k := &broker{address: "tcp://" + address, rooms: map[string][]delivery{}}
