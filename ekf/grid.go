@@ -31,9 +31,11 @@ type cell struct{ centre, size r3.Vec }
 // the floor stand in rows; bearings make a single row. Each site is a stack of
 // cells, since the height of a mouth is unknown and of no interest.
 type grid struct {
-	// cells holds the sites row by row, each as layers cells from the lowest up.
+	// cells holds the sites row by row, each as layers cells.
 	cells           []cell
 	columns, layers int
+	// echoes is 1 if each stack ends in the image of a mouth in the floor, and else 0.
+	echoes int
 	// xs and ys are the edges of the floor's columns and rows.
 	xs, ys []float64
 	// plan holds each site's place on the floor.
@@ -72,7 +74,15 @@ func (g *grid) coverFloor(s *space) {
 				corner := r3.Vec{X: xs[i], Y: ys[j], Z: mouthHeight - depth/2 + float64(layer)*size.Z}
 				g.cells = append(g.cells, cell{r3.Add(corner, r3.Scale(0.5, size)), size})
 			}
+			if s.ranging {
+				below := g.cells[len(g.cells)-1]
+				below.centre.Z, below.size.Z = -mouthHeight, depth
+				g.cells = append(g.cells, below)
+			}
 		}
+	}
+	if s.ranging {
+		g.layers, g.echoes = g.layers+1, 1
 	}
 }
 

@@ -14,6 +14,8 @@ import (
 const (
 	// levels is the number of window widths, 1, 2, 4 and so on, over which correlations are pooled.
 	levels = 7
+	// echoWorth weighs a site's echo in the floor, as in the square of its sum with the direct path.
+	echoWorth = 2
 	// askew widens every window of a spread array, in metres, for pairs that hang a few degrees off.
 	askew = 0.02
 )
@@ -37,8 +39,8 @@ type steerer struct {
 	// response. Both run layer by layer.
 	lookups [][]uint16
 	sums    []float32
-	// response is each site's, as a z-score.
-	response []float32
+	// response is each site's, as a z-score, and echo that of its image in the floor, times echoWorth. echo is the end of sums, or empty.
+	response, echo []float32
 }
 
 func newSteerer(pairs []tdoa.Pair, survey *survey, space *space) *steerer {
@@ -47,6 +49,7 @@ func newSteerer(pairs []tdoa.Pair, survey *survey, space *space) *steerer {
 		grid: g, pairs: pairs, pooled: new(vec.Table), deepest: make([]int, len(pairs)),
 		sums: make([]float32, len(g.cells)), response: make([]float32, len(g.plan)),
 	}
+	s.echo = s.sums[len(s.sums)-g.echoes*len(g.plan):]
 	for range pairs {
 		s.lookups = append(s.lookups, make([]uint16, len(g.cells)))
 	}
@@ -94,10 +97,12 @@ func (s *steerer) steer(c *tdoa.Correlation) {
 		}
 	}
 	clear(s.response)
-	for layer := range slices.Chunk(s.sums, len(s.plan)) {
+	for layer := range slices.Chunk(s.sums[:len(s.sums)-len(s.echo)], len(s.plan)) {
 		vec.Greater(s.response, layer, s.response)
 	}
 	vec.Scale(s.response, s.response, float32(1/c.Norm()))
+	vec.Clamp(s.echo, s.echo, 0, math.MaxFloat32)
+	vec.Scale(s.echo, s.echo, float32(echoWorth/c.Norm()))
 }
 
 // pool sets each level to the weighted maxima of pair p's function over windows twice as wide as the level before.
@@ -118,7 +123,7 @@ func (s *steerer) pool(p int, function []float32) {
 // best returns the cell of a site that responded most.
 func (s *steerer) best(site int) cell {
 	best := 0
-	for layer := range s.layers {
+	for layer := range s.layers - s.echoes {
 		if s.sums[layer*len(s.plan)+site] > s.sums[best*len(s.plan)+site] {
 			best = layer
 		}

@@ -35,7 +35,9 @@ func newScout(pairs []tdoa.Pair, survey *survey, space *space) *scout {
 	return &scout{steerer: s, space: space, moved: make([]float32, len(s.plan)), swept: make([]float32, len(s.plan))}
 }
 
-// extend fades a trail to a share keep, lets it take a step, and adds the latest response.
+// extend fades a trail to a share keep, lets it take a step, and adds the latest response. A hard floor's
+// echo passes for a mouth nearer the middle of the room, so it is counted for the site that it lies under,
+// as far as the direct path is there too.
 func (s *scout) extend(t trail, keep float32) {
 	for _, stride := range [...]int{1, s.columns} {
 		if stride < len(t) {
@@ -48,6 +50,7 @@ func (s *scout) extend(t trail, keep float32) {
 	}
 	vec.Scale(t, t, keep)
 	vec.MulAdd(t, s.response, s.response)
+	vec.MulAdd(t, s.echo, s.response)
 }
 
 // end returns the site at which a trail's source is. A talker who faces a wall is

@@ -16,7 +16,7 @@ import (
 
 type sweepCommand struct {
 	Speech  string   `type:"existingdir" placeholder:"DIR" help:"A folder with one FLAC or WAV clip a voice. Without it, voices are synthetic."`
-	Seed    []uint64 `default:"101,102,103,104" help:"The seeds of the rooms."`
+	Seed    []uint64 `default:"301,302,303,304" help:"The seeds of the rooms."`
 	Seconds float64  `default:"40" help:"The length of each meeting."`
 }
 
