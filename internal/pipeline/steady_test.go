@@ -1,3 +1,6 @@
+// The race detector allocates by itself.
+//go:build !race
+
 package pipeline
 
 import (
