@@ -44,15 +44,15 @@ linters:
     depguard:
       rules:
         vector-kernels:
-          files: ["!**/internal/vec/**"]
+          files: ["!**/internal/dsp/vec/**"]
           deny:
             - pkg: github.com/tphakala/simd
-              desc: go through internal/vec
+              desc: go through internal/dsp/vec
         cgo:
-          files: ["!**/internal/capture/**"]
+          files: ["!**/internal/input/capture/**"]
           deny:
             - pkg: github.com/gordonklaus/portaudio
-              desc: go through internal/capture
+              desc: go through internal/input/capture
         stages:
           files:
             - "**/array/**"

@@ -41,11 +41,11 @@ race: compiler rigs
 
 # As in: make faults FLAGS='-seed 2'
 faults: compiler rigs
-	go test -v -count 1 -timeout 60m -run KillsAndFreezes ./internal/e2e -args -faults 100 -on-time $(FLAGS)
+	go test -v -count 1 -timeout 60m -run KillsAndFreezes ./internal/rig/e2e -args -faults 100 -on-time $(FLAGS)
 
 # As in: make soak FLAGS='-soak 4', for so many hours of input
 soak: compiler rigs
-	go test -v -count 1 -timeout 12h -run ADayOfInput ./internal/daemon -args -soak 24 $(FLAGS)
+	go test -v -count 1 -timeout 12h -run ADayOfInput ./internal/command/daemon -args -soak 24 $(FLAGS)
 
 # Go fuzzes one target at a time. As in: make fuzz FLAGS='-fuzztime 10m'
 fuzz: compiler
@@ -59,7 +59,7 @@ lint: compiler lint-page $(LINTER)
 
 lint-page: $(PAGE_LINTERS)/installed
 	$(PAGE_LINTERS)/node_modules/.bin/biome check --error-on-warnings .
-	$(PAGE_LINTERS)/node_modules/.bin/tsc --checkJs --project internal/web/dashboard
+	$(PAGE_LINTERS)/node_modules/.bin/tsc --checkJs --project internal/output/web/dashboard
 
 # The tables of docs/performance.md, and then the Go benchmarks. As in:
 # make bench ODAS=../odas OPENCV=/usr/bin/python3 PARTS='cost flow'

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

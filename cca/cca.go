@@ -17,9 +17,9 @@ package cca
 import (
 	"math"
 
-	"talkerd/cca/change"
 	"talkerd/cca/flow"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
+	"talkerd/internal/vision/change"
 	"talkerd/picture"
 )
 

@@ -4,10 +4,10 @@ import (
 	"math"
 	"testing"
 
-	"talkerd/cca/change"
 	"talkerd/cca/flow"
-	"talkerd/internal/simulator/noise"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
+	"talkerd/internal/rig/simulator/noise"
+	"talkerd/internal/vision/change"
 	"talkerd/picture"
 )
 

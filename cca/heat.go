@@ -4,7 +4,7 @@ import (
 	"image"
 	"math"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/picture"
 )
 

@@ -1,9 +1,9 @@
 package cca
 
 import (
-	"talkerd/cca/change"
 	"talkerd/cca/flow"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
+	"talkerd/internal/vision/change"
 	"talkerd/picture"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"talkerd/cca/kmeans"
 	"talkerd/cca/quickshift"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/picture"
 )
 

@@ -3,7 +3,7 @@ package cca
 import (
 	"math"
 
-	"talkerd/internal/spectrum"
+	"talkerd/internal/dsp/spectrum"
 )
 
 const (

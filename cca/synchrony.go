@@ -1,7 +1,7 @@
 package cca
 
 import (
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

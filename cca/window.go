@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"talkerd/cca/canonical"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"talkerd/array"
-	"talkerd/internal/source"
+	"talkerd/internal/input/source"
 )
 
 // Array says where the sound comes from: a Device or a Source.

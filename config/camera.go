@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"talkerd/fusion/camera"
+	"talkerd/internal/vision/camera"
 )
 
 // Camera says where the pictures come from.

@@ -10,7 +10,7 @@ import (
 
 	"talkerd/array"
 	"talkerd/fusion"
-	"talkerd/internal/journal"
+	"talkerd/internal/output/journal"
 	"talkerd/internal/pipeline"
 )
 

@@ -2,7 +2,7 @@ package config
 
 import (
 	"talkerd/array"
-	"talkerd/fusion/camera"
+	"talkerd/internal/vision/camera"
 )
 
 // TryZones reads text, a zones section in YAML, as Load would in this room's file. Its errors are of type *Error.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"talkerd/internal/journal"
-	"talkerd/internal/mqtt"
+	"talkerd/internal/output/journal"
+	"talkerd/internal/output/mqtt"
 )
 
 // Where the daemon listens unless the room file says otherwise.

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 // Scores are z-scores of a steered response. Echoes give them far longer tails than noise would.

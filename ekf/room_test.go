@@ -9,8 +9,8 @@ import (
 
 	"talkerd/array"
 	"talkerd/floor"
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 	"talkerd/tdoa"
 )
 

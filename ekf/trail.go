@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/tdoa"
 )
 

@@ -3,7 +3,7 @@ package picture
 import (
 	"math"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 // Blur smooths maps of one size with a Gaussian. Beyond the edge it repeats the edge's values.

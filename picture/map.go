@@ -3,7 +3,7 @@ package picture
 import (
 	"image"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 // Map is a grid of values that spans the whole picture, row by row from the top left.

@@ -10,7 +10,7 @@
 package segment
 
 import (
-	"talkerd/internal/spectrum"
+	"talkerd/internal/dsp/spectrum"
 	"talkerd/internal/speech"
 	"talkerd/picture"
 	"talkerd/segment/blob"

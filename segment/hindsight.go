@@ -3,7 +3,7 @@ package segment
 import (
 	"slices"
 
-	"talkerd/internal/spectrum"
+	"talkerd/internal/dsp/spectrum"
 	"talkerd/picture"
 	"talkerd/segment/cluster"
 	"talkerd/segment/place"

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"talkerd/array"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

@@ -1,6 +1,6 @@
 package tdoa
 
-import "talkerd/internal/vec"
+import "talkerd/internal/dsp/vec"
 
 const (
 	// backgroundMemory is the share of the background that outlasts a quiet frame.

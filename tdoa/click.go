@@ -3,8 +3,8 @@ package tdoa
 import (
 	"slices"
 
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

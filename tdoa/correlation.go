@@ -3,7 +3,7 @@ package tdoa
 import (
 	"math"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 // Oversample is the number of a Correlation's values in one sample of delay.

@@ -8,8 +8,8 @@ import (
 	"math"
 
 	"talkerd/array"
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

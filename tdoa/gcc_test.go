@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"talkerd/array"
-	"talkerd/internal/spectrum"
+	"talkerd/internal/dsp/spectrum"
 )
 
 // bar returns microphones 30 cm apart in a line.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"talkerd/array"
-	"talkerd/internal/spectrum"
+	"talkerd/internal/dsp/spectrum"
 )
 
 const (

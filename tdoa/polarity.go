@@ -2,7 +2,7 @@ package tdoa
 
 import (
 	"talkerd/array"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 // clearExtreme is the z-score from which a pair's highest or lowest value is no accident.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/cmplx"
 
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 )
 
 // voiceBins is the number of bins, from 0 Hz, over which a voice's harmonics stay sharp.

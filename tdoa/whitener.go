@@ -1,8 +1,8 @@
 package tdoa
 
 import (
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 )
 
 // tiny keeps silence from dividing zero by zero. It is far below 24-bit dither.

@@ -11,8 +11,8 @@ import (
 
 	"talkerd/array"
 	"talkerd/array/resect"
-	"talkerd/internal/simulator"
-	"talkerd/internal/testrig"
+	"talkerd/internal/rig/simulator"
+	"talkerd/internal/rig/testrig"
 )
 
 var (

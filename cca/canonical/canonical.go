@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/picture"
 )
 

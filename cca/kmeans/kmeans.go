@@ -8,7 +8,7 @@ package kmeans
 import (
 	"math"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

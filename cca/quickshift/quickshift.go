@@ -5,7 +5,7 @@
 package quickshift
 
 import (
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/picture"
 )
 

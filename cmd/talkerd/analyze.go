@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"talkerd/internal/analyze"
+	"talkerd/internal/command/analyze"
 )
 
 type analyzeCommand struct {

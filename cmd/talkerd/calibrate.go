@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"talkerd/config"
-	"talkerd/internal/calibrate"
+	"talkerd/internal/command/calibrate"
 )
 
 type calibrateCommand struct {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"talkerd/config"
-	"talkerd/internal/check"
-	"talkerd/internal/live"
+	"talkerd/internal/command/check"
+	"talkerd/internal/input/live"
 )
 
 type checkCommand struct {

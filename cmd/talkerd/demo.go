@@ -15,10 +15,10 @@ import (
 
 	"talkerd/config"
 	"talkerd/fusion"
-	"talkerd/internal/daemon"
-	"talkerd/internal/mqtt"
-	"talkerd/internal/simulator"
-	"talkerd/internal/simulator/rig"
+	"talkerd/internal/command/daemon"
+	"talkerd/internal/output/mqtt"
+	"talkerd/internal/rig/simulator"
+	"talkerd/internal/rig/simulator/rig"
 )
 
 const demoRoom = "demo"

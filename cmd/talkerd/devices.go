@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"talkerd/internal/capture"
+	"talkerd/internal/input/capture"
 )
 
 type devicesCommand struct{}

@@ -14,8 +14,8 @@ import (
 	"github.com/alecthomas/kong"
 
 	"talkerd/config"
-	"talkerd/internal/capture"
-	"talkerd/internal/version"
+	"talkerd/internal/input/capture"
+	"talkerd/internal/output/version"
 )
 
 // Exit codes. A service manager should not restart after exitUsage.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"talkerd/config"
-	"talkerd/internal/live"
-	"talkerd/internal/record"
+	"talkerd/internal/command/record"
+	"talkerd/internal/input/live"
 )
 
 type recordCommand struct {

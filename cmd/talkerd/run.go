@@ -7,8 +7,8 @@ import (
 	"syscall"
 
 	"talkerd/config"
-	"talkerd/internal/daemon"
-	"talkerd/internal/live"
+	"talkerd/internal/command/daemon"
+	"talkerd/internal/input/live"
 )
 
 type runCommand struct {

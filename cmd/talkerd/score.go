@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 
-	"talkerd/internal/report"
-	"talkerd/internal/scoring"
+	"talkerd/internal/command/scoring"
+	"talkerd/internal/output/report"
 )
 
 type scoreCommand struct {

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"talkerd/cca"
-	"talkerd/cca/change"
-	"talkerd/cca/lips"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
+	"talkerd/internal/vision/change"
+	"talkerd/internal/vision/lips"
 	"talkerd/picture"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"talkerd/cca"
 	"talkerd/fusion"
-	"talkerd/fusion/figure"
+	"talkerd/internal/vision/figure"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"talkerd/fusion/camera"
+	"talkerd/internal/vision/camera"
 	"talkerd/picture"
 )
 

@@ -12,12 +12,12 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"talkerd/cca/lips"
 	"talkerd/ekf"
 	"talkerd/floor"
 	"talkerd/fusion"
-	"talkerd/fusion/camera"
-	"talkerd/fusion/figure"
+	"talkerd/internal/vision/camera"
+	"talkerd/internal/vision/figure"
+	"talkerd/internal/vision/lips"
 	"talkerd/picture"
 )
 

@@ -10,9 +10,9 @@ import (
 	"talkerd/ekf"
 	"talkerd/floor"
 	"talkerd/fusion"
-	"talkerd/fusion/camera"
-	"talkerd/fusion/figure"
-	"talkerd/internal/simulator/render"
+	"talkerd/internal/rig/simulator/render"
+	"talkerd/internal/vision/camera"
+	"talkerd/internal/vision/figure"
 	"talkerd/picture"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"talkerd/ekf"
 	"talkerd/floor"
-	"talkerd/fusion/camera"
+	"talkerd/internal/vision/camera"
 	"talkerd/picture"
 )
 

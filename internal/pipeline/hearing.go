@@ -9,9 +9,9 @@ import (
 	"talkerd/ekf"
 	"talkerd/floor"
 	"talkerd/fusion"
-	"talkerd/internal/spectrum"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 	"talkerd/internal/speech"
-	"talkerd/internal/vec"
 	"talkerd/tdoa"
 )
 

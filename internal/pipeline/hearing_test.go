@@ -12,8 +12,8 @@ import (
 	"talkerd/floor"
 	"talkerd/fusion"
 	"talkerd/internal/pipeline"
-	"talkerd/internal/simulator"
-	"talkerd/internal/simulator/rig"
+	"talkerd/internal/rig/simulator"
+	"talkerd/internal/rig/simulator/rig"
 )
 
 func overhear(t *testing.T, scene simulator.Scene) rig.Outcome {

@@ -4,7 +4,7 @@ import (
 	"talkerd/array"
 	"talkerd/floor"
 	"talkerd/fusion"
-	"talkerd/fusion/camera"
+	"talkerd/internal/vision/camera"
 )
 
 // Room is what the pipeline knows of a room and its sensors.

@@ -6,12 +6,12 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"talkerd/cca"
-	"talkerd/cca/change"
 	"talkerd/floor"
 	"talkerd/fusion"
-	"talkerd/fusion/camera"
-	"talkerd/fusion/figure"
 	"talkerd/fusion/framing"
+	"talkerd/internal/vision/camera"
+	"talkerd/internal/vision/change"
+	"talkerd/internal/vision/figure"
 	"talkerd/picture"
 )
 

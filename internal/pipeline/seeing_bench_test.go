@@ -5,7 +5,7 @@ import (
 
 	"talkerd/array"
 	"talkerd/fusion"
-	"talkerd/internal/simulator"
+	"talkerd/internal/rig/simulator"
 	"talkerd/picture"
 )
 

@@ -6,10 +6,10 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"talkerd/cca/change"
 	"talkerd/fusion"
-	"talkerd/internal/simulator"
-	"talkerd/internal/simulator/rig"
+	"talkerd/internal/rig/simulator"
+	"talkerd/internal/rig/simulator/rig"
+	"talkerd/internal/vision/change"
 	"talkerd/picture"
 )
 

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"talkerd/fusion"
-	"talkerd/internal/simulator"
-	"talkerd/internal/simulator/rig"
+	"talkerd/internal/rig/simulator"
+	"talkerd/internal/rig/simulator/rig"
 )
 
 // wantOneTurn fails unless the only turn is a person's only talk, at their

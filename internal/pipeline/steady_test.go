@@ -12,7 +12,7 @@ import (
 
 	"talkerd/array"
 	"talkerd/fusion"
-	"talkerd/internal/simulator"
+	"talkerd/internal/rig/simulator"
 )
 
 func TestTheSteadySignalPathAllocatesNothing(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"talkerd/fusion"
-	"talkerd/internal/simulator"
-	"talkerd/internal/simulator/rig"
+	"talkerd/internal/rig/simulator"
+	"talkerd/internal/rig/simulator/rig"
 )
 
 // wantIDsStay fails unless each person ends all their turns from a time on with one id, which is nobody else's,

@@ -7,7 +7,7 @@
 // Every measure is a ratio, so the input's gain does not matter.
 package speech
 
-import "talkerd/internal/spectrum"
+import "talkerd/internal/dsp/spectrum"
 
 // Hangover is how long, in seconds, a talker still counts as speaking after a
 // hop with Speech. It bridges the pauses between words.

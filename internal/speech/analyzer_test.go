@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 )
 
 func TestVoicesAreHeardFromTheirFirstWordToTheirLast(t *testing.T) {

@@ -3,7 +3,7 @@ package speech
 import (
 	"math"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

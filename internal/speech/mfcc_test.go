@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 
-	"talkerd/internal/spectrum"
+	"talkerd/internal/dsp/spectrum"
 )
 
 // textbookMFCC computes the coefficients of one window of samples in double precision.

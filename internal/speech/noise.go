@@ -1,8 +1,8 @@
 package speech
 
 import (
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

@@ -3,8 +3,8 @@ package speech
 import (
 	"math"
 
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 )
 
 const (

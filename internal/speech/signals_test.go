@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"talkerd/internal/simulator/voice"
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
+	"talkerd/internal/rig/simulator/voice"
 )
 
 // hannPower is the mean power a bin of white noise of unit variance: the sum of the squared window.

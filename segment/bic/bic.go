@@ -12,7 +12,7 @@ package bic
 import (
 	"math"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/segment/pca"
 )
 

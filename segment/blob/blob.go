@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/picture"
 	"talkerd/segment/pca"
 )

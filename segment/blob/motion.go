@@ -4,7 +4,7 @@
 package blob
 
 import (
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/picture"
 )
 

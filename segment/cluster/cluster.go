@@ -11,7 +11,7 @@ package cluster
 import (
 	"slices"
 
-	"talkerd/internal/spectrum"
+	"talkerd/internal/dsp/spectrum"
 	"talkerd/segment/blob"
 	"talkerd/segment/place"
 	"talkerd/segment/voiceprint"

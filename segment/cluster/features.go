@@ -1,7 +1,7 @@
 package cluster
 
 import (
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/segment/bic"
 	"talkerd/segment/blob"
 	"talkerd/segment/gmm"

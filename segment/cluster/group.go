@@ -3,7 +3,7 @@ package cluster
 import (
 	"slices"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/segment/blob"
 	"talkerd/segment/gmm"
 	"talkerd/segment/place"

@@ -3,7 +3,7 @@ package cluster
 import (
 	"math"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/segment/pca"
 	"talkerd/segment/place"
 	"talkerd/segment/voiceprint"

@@ -3,7 +3,7 @@ package gmm
 import (
 	"math"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/segment/pca"
 )
 

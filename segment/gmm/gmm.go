@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/segment/pca"
 )
 

@@ -9,7 +9,7 @@ package mi
 import (
 	"math"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 	"talkerd/picture"
 	"talkerd/segment/blob"
 )

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 // powerSteps is how often the subspace is multiplied by the covariance. It starts

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 // powerSteps bounds the search for the Fiedler vector. Where it has not settled

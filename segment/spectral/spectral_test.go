@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 // planted returns a noisy graph in which node i belongs with those equal to it modulo groups.

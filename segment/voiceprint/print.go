@@ -3,7 +3,7 @@ package voiceprint
 import (
 	"math"
 
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/vec"
 )
 
 // PhraseFrames is the length of the pieces in which speech joins a Print: a few words.

@@ -12,9 +12,9 @@ package voiceprint
 import (
 	"math"
 
-	"talkerd/internal/spectrum"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 	"talkerd/internal/speech"
-	"talkerd/internal/vec"
 	"talkerd/segment/pca"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"talkerd/internal/spectrum"
-	"talkerd/internal/vec"
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
 )
 
 // echoed returns the ripple of a flat spectrum at some power, with an echo of half its amplitude some samples later.

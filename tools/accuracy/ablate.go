@@ -12,8 +12,8 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"talkerd/config"
-	"talkerd/internal/analyze"
-	"talkerd/internal/scoring"
+	"talkerd/internal/command/analyze"
+	"talkerd/internal/command/scoring"
 )
 
 // reversed is a cue that stands for playing the sound backwards: the control for what the sound contributes.

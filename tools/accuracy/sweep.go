@@ -8,10 +8,10 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"talkerd/fusion"
-	"talkerd/internal/scoring"
-	"talkerd/internal/simulator"
-	"talkerd/internal/simulator/rig"
-	"talkerd/internal/simulator/scenes"
+	"talkerd/internal/command/scoring"
+	"talkerd/internal/rig/simulator"
+	"talkerd/internal/rig/simulator/rig"
+	"talkerd/internal/rig/simulator/scenes"
 )
 
 type sweepCommand struct {

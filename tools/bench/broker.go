@@ -16,8 +16,8 @@ import (
 	paho "github.com/eclipse/paho.mqtt.golang"
 
 	"talkerd/fusion"
-	"talkerd/internal/mqtt"
-	"talkerd/internal/source"
+	"talkerd/internal/input/source"
+	"talkerd/internal/output/mqtt"
 )
 
 // broker is a Mosquitto on loopback, with one subscriber to every room.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"talkerd/internal/simulator"
+	"talkerd/internal/rig/simulator"
 )
 
 // commands times those that an installer waits for, on a minute of four wall pairs and a camera.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"talkerd/fusion"
-	"talkerd/internal/simulator"
-	"talkerd/internal/source"
+	"talkerd/internal/input/source"
+	"talkerd/internal/rig/simulator"
 )
 
 // delay times one daemon, as a subscriber sees it. Four people take turns, with silence between them.

@@ -16,11 +16,11 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"talkerd/cca"
-	"talkerd/cca/change"
 	"talkerd/cca/flow"
-	"talkerd/internal/child"
-	"talkerd/internal/media"
-	"talkerd/internal/pcm"
+	"talkerd/internal/input/child"
+	"talkerd/internal/input/media"
+	"talkerd/internal/input/pcm"
+	"talkerd/internal/vision/change"
 	"talkerd/picture"
 )
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"talkerd/fusion"
-	"talkerd/internal/journal"
-	"talkerd/internal/metrics"
+	"talkerd/internal/output/journal"
+	"talkerd/internal/output/metrics"
 )
 
 // load measures a daemon with a full journal, alone and with viewers, and times its answers.

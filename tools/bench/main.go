@@ -15,7 +15,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"talkerd/internal/simulator/rig"
+	"talkerd/internal/rig/simulator/rig"
 )
 
 type bench struct {

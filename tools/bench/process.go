@@ -11,7 +11,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"talkerd/internal/child"
+	"talkerd/internal/input/child"
 )
 
 const megabyte = 1e6

@@ -12,9 +12,9 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"talkerd/config"
-	"talkerd/internal/media"
-	"talkerd/internal/simulator"
-	"talkerd/internal/simulator/rig"
+	"talkerd/internal/input/media"
+	"talkerd/internal/rig/simulator"
+	"talkerd/internal/rig/simulator/rig"
 )
 
 // recording is a folder as rig.Save writes it.

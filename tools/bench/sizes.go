@@ -7,7 +7,7 @@ import (
 	"math"
 	"os"
 
-	"talkerd/internal/simulator"
+	"talkerd/internal/rig/simulator"
 )
 
 // size is an input to analyze.

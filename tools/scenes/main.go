@@ -11,8 +11,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"talkerd/internal/simulator/rig"
-	"talkerd/internal/simulator/scenes"
+	"talkerd/internal/rig/simulator/rig"
+	"talkerd/internal/rig/simulator/scenes"
 )
 
 type command struct {

@@ -1,0 +1,131 @@
+// Package analyze runs the pipeline over a recording, as fast as it can, and
+// writes what it found to a folder. It waits for every picture, sheds nothing
+// and reads no clock, so the same input always gives the same bytes.
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+
+	"talkerd/array"
+	"talkerd/internal/output/report"
+	"talkerd/internal/pipeline"
+)
+
+// idPrefix starts every speaker and turn id, in place of the daemon's random one.
+const idPrefix = "s"
+
+// Options says what to analyze.
+type Options struct {
+	// Input is a room file, or any one audio or video file.
+	Input string
+	// Out is the folder for the results. It is made if need be.
+	Out string
+	// Heatmaps also saves the heatmap of each frame of speech.
+	Heatmaps bool
+	// Progress, if not nil, is the terminal to draw a progress bar on.
+	Progress io.Writer
+	Log      *slog.Logger
+}
+
+// Run analyzes a recording. Earlier results in the folder are replaced only if it succeeds.
+func Run(ctx context.Context, options Options) (Summary, error) {
+	summary, err := run(ctx, options)
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted; nothing was written")
+	}
+	return summary, err
+}
+
+func run(ctx context.Context, options Options) (Summary, error) {
+	in, err := openRecording(ctx, options.Input, options.Log)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer in.close()
+
+	out, err := newFolder(options.Out)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer out.discard()
+
+	results, err := newResults(out, in.room.Name)
+	if err != nil {
+		return Summary{}, err
+	}
+	heat, err := newHeatArchive(out, in.room, options)
+	if err != nil {
+		return Summary{}, err
+	}
+	page := report.New(in.title(), in.room.Sensing)
+	stages := pipeline.New(in.room.Sensing, pipeline.Options{Prefix: idPrefix, Hindsight: true})
+	faults := faultLog{log: options.Log, page: page}
+	bar := newProgress(options.Progress, in.duration)
+	defer bar.clear()
+
+	for ctx.Err() == nil {
+		block, pic, err := in.next(ctx)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return Summary{}, err
+		}
+		result := stages.Step(block, pic)
+		faults.note(result)
+		page.Add(result.Frame, pic)
+		if err := cmp.Or(results.addFrame(result), heat.add(result.Frame, stages)); err != nil {
+			return Summary{}, err
+		}
+		bar.step()
+	}
+	if err := ctx.Err(); err != nil {
+		return Summary{}, err
+	}
+	last, hindsight := stages.Interrupt().Events, stages.Hindsight()
+	if err := cmp.Or(results.finish(last, hindsight), heat.finish(), writeReport(out, page, hindsight)); err != nil {
+		return Summary{}, err
+	}
+	return results.summary, out.commit()
+}
+
+func writeReport(out *folder, page *report.Report, hindsight pipeline.Hindsight) error {
+	file, err := out.create("report.html")
+	if err != nil {
+		return err
+	}
+	if err := page.Write(file, hindsight); err != nil {
+		return out.Explain(err)
+	}
+	return nil
+}
+
+// faultLog logs and reports each fault of the microphones or the picture, the first time it appears.
+type faultLog struct {
+	log         *slog.Logger
+	page        *report.Report
+	microphones []array.Fault
+	video       []string
+}
+
+func (f *faultLog) note(result pipeline.Result) {
+	for _, fault := range result.Faults {
+		if !slices.Contains(f.microphones, fault) {
+			f.microphones = append(f.microphones, fault)
+			text := fmt.Sprintf("microphone %d is %s", fault.Channel, fault.Condition)
+			f.log.Warn(text, "t", result.Frame.T)
+			f.page.Note(result.Frame.T, text)
+		}
+	}
+	if fault := result.VideoFault; fault != "" && !slices.Contains(f.video, fault) {
+		f.video = append(f.video, fault)
+		f.log.Warn("the picture cannot be used", "reason", fault, "t", result.Frame.T)
+		f.page.Note(result.Frame.T, "the picture cannot be used: "+fault)
+	}
+}

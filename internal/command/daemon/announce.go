@@ -1,0 +1,104 @@
+package daemon
+
+import (
+	"encoding/json"
+	"time"
+
+	"talkerd/fusion"
+	"talkerd/internal/output/mqtt"
+	"talkerd/internal/pipeline"
+)
+
+// sharesPeriod is how many frames pass between updates of the speakers topic, which also follows each event.
+const sharesPeriod = 50
+
+// speakers is the payload of the speakers topic.
+type speakers struct {
+	// Window is the time that the shares are of, in seconds.
+	Window   float64        `json:"window"`
+	Dominant string         `json:"dominant,omitempty"`
+	Speakers []fusion.Share `json:"speakers"`
+}
+
+// announceFrame publishes and counts a frame whose last sample was captured at the given time.
+func (d *daemon) announceFrame(frame fusion.Frame, captured time.Time) {
+	d.metrics.Frames.Inc()
+	if !frame.Speaking {
+		return
+	}
+	if payload, err := json.Marshal(frame); err == nil {
+		d.publisher.Position(payload, captured)
+	} else {
+		d.log.Error("dropped a frame that cannot be encoded", "reason", err)
+	}
+	d.journal.Prolong(frame.T, d.wallTime(captured))
+	d.metrics.Speech.Add(fusion.FramePeriod)
+	if frame.Zone != "" {
+		d.metrics.ZoneSpeech.WithLabelValues(frame.Zone).Add(fusion.FramePeriod)
+	}
+}
+
+// announceTurns publishes what a step of the pipeline has changed about who holds the floor.
+func (d *daemon) announceTurns(result pipeline.Result, captured time.Time) {
+	if result.State != d.state {
+		d.announceState(result.State)
+	}
+	for _, event := range result.Events {
+		event.Time = d.wallTime(captured)
+		d.journal.Append(event)
+		d.metrics.Events.WithLabelValues(string(event.Type)).Inc()
+		d.log.Debug("event", "type", event.Type, "turn", event.ID, "speaker", event.Speaker, "zone", event.Zone)
+	}
+	if len(result.Events) > 0 || d.frames%sharesPeriod == 0 {
+		d.announceShares(d.pipeline.Shares())
+	}
+}
+
+// announceState turns zones off before it turns one on, so that two are never on together.
+func (d *daemon) announceState(state fusion.State) {
+	d.state = state
+	d.publisher.Retain(mqtt.StateTopic, encode(state))
+	for _, zone := range d.room.Sensing.Zones {
+		if !zone.Ignore && zone.Name != state.Zone {
+			d.publisher.Retain(mqtt.ZoneTopic+zone.Name, []byte("OFF"))
+		}
+	}
+	if state.Zone != "" {
+		d.publisher.Retain(mqtt.ZoneTopic+state.Zone, []byte("ON"))
+	}
+}
+
+func (d *daemon) announceShares(shares []fusion.Share) {
+	payload := speakers{Window: fusion.ShareWindow, Speakers: []fusion.Share{}}
+	if len(shares) > 0 {
+		payload.Dominant, payload.Speakers = shares[0].Speaker, shares
+	}
+	d.publisher.Retain(mqtt.SpeakersTopic, encode(payload))
+}
+
+// announceStart sets every retained topic and known series to that of a silent room.
+func (d *daemon) announceStart() {
+	d.announceState(fusion.State{Activity: fusion.Silence})
+	d.announceShares(nil)
+	countFaults(d.metrics, d.room.Sensing.Array.Microphones, nil)
+	for _, zone := range d.room.Sensing.Zones {
+		if !zone.Ignore {
+			d.metrics.ZoneSpeech.WithLabelValues(zone.Name)
+		}
+	}
+	for _, stage := range pipeline.Stages() {
+		d.metrics.Stage.WithLabelValues(stage)
+	}
+	for _, kind := range []fusion.EventType{fusion.New, fusion.Update, fusion.End, fusion.Merge} {
+		d.metrics.Events.WithLabelValues(string(kind))
+	}
+}
+
+// wallTime reads a moment off the wall clock as it is now, in case that has been stepped since.
+func (d *daemon) wallTime(moment time.Time) time.Time { return d.wall().Add(-time.Since(moment)) }
+
+// encode is for payloads of text and finite numbers, on which json.Marshal cannot fail.
+func encode(payload any) []byte {
+	encoded, _ := json.Marshal(payload)
+	return encoded
+}

@@ -1,0 +1,69 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"talkerd/internal/output/mqtt"
+	"talkerd/internal/output/web"
+)
+
+// freePort asks the system for any port on loopback.
+const freePort = "127.0.0.1:0"
+
+// provideBroker returns the broker that the room names, or starts the embedded one.
+func provideBroker(options Options) (broker mqtt.Broker, stop func(), err error) {
+	settings := options.Room.MQTT
+	if settings.Broker != "" {
+		return settings.Remote(), func() {}, nil
+	}
+	embedded, err := mqtt.StartEmbedded(settings.Listen, options.Log)
+	if options.AnyPort && errors.Is(err, mqtt.ErrCannotListen) {
+		embedded, err = mqtt.StartEmbedded(freePort, options.Log)
+	}
+	switch {
+	case errors.Is(err, mqtt.ErrCannotListen):
+		return broker, nil, options.Room.Refuse("mqtt.broker", "is not given, and "+err.Error(),
+			"if a broker runs there, set mqtt.broker to tcp://"+settings.Listen+", or else set mqtt.listen to a free port")
+	case err != nil:
+		return broker, nil, err
+	}
+	return mqtt.Broker{Address: embedded.Address}, embedded.Close, nil
+}
+
+func (d *daemon) keepPublishing(ctx context.Context, address string) {
+	address, _, _ = strings.Cut(address, "?") // a WebSocket's query may hold a token
+	supervise(ctx, func(ctx context.Context) error {
+		defer d.metrics.BrokerConnected.Set(0)
+		return d.publisher.Run(ctx, func() {
+			d.metrics.BrokerConnected.Set(1)
+			now := condition{state: online}
+			if err := d.publisher.Refused(); err != nil {
+				now = condition{degraded, err.Error()}
+			}
+			d.status.set(brokerPart, now, "broker", address)
+		})
+	}, d.status.failure(brokerPart, "broker", address))
+}
+
+// keepServing sends firstAttempt the address that it first listens on, or "" if it cannot.
+func (d *daemon) keepServing(ctx context.Context, anyPort bool, firstAttempt chan<- string) {
+	var first sync.Once
+	listening := func(address string) {
+		d.status.set(httpPart, condition{state: online}, "address", address)
+		first.Do(func() { firstAttempt <- address })
+	}
+	handler := web.Handler(d.room.HTTP, d.metrics.Registry, d.status.hearing, d.dashboard)
+	supervise(ctx, func(ctx context.Context) error {
+		defer first.Do(func() { firstAttempt <- "" })
+		err := web.Serve(ctx, d.room.HTTP, handler, d.log, listening)
+		if err != nil && anyPort {
+			elsewhere := d.room.HTTP
+			elsewhere.Listen = freePort
+			return web.Serve(ctx, elsewhere, handler, d.log, listening)
+		}
+		return err
+	}, d.status.failure(httpPart))
+}

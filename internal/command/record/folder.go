@@ -1,0 +1,81 @@
+package record
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"talkerd/config"
+	"talkerd/internal/command/staging"
+	"talkerd/internal/input/media"
+)
+
+// signature starts a recording's room file, and tells it from one that someone wrote.
+const signature = "# Written by talkerd record, which replaces this file and the two that it names.\n"
+
+var names = []string{SoundName, VideoName, RoomName}
+
+// folder is where a recording goes.
+type folder struct {
+	*staging.Folder
+	roomFile *config.Draft
+}
+
+func newFolder(path string, room *config.Room) (*folder, error) {
+	if old, _ := os.ReadFile(filepath.Join(path, RoomName)); !bytes.HasPrefix(old, []byte(signature)) {
+		for _, name := range names {
+			if _, err := os.Lstat(filepath.Join(path, name)); err == nil {
+				return nil, fmt.Errorf("%s was not written by talkerd record, and would be lost; choose another --out", filepath.Join(path, name))
+			}
+		}
+	}
+	draft, err := room.Draft()
+	if err != nil {
+		return nil, err
+	}
+	draft.RemoveComments() // which may hold an old address or a password
+	draft.Remove("mqtt", "http", "journal", "state_dir",
+		"array.device", "array.username", "array.password_file", "camera.username", "camera.password_file", "camera.ca")
+	draft.Set("array.source", SoundName)
+	staged, err := staging.New(path)
+	return &folder{staged, draft}, err
+}
+
+// describe writes the recording's room file.
+func (f *folder) describe(filmed bool) error {
+	if filmed {
+		f.roomFile.Set("camera.source", VideoName)
+	} else {
+		f.roomFile.Remove("camera")
+	}
+	text, err := f.roomFile.Text()
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(f.Path(RoomName), append([]byte(signature), text...), 0o600)
+}
+
+// salvageVideo keeps a video that broke off if it can still be read, and otherwise leaves a recording of sound alone.
+func (f *folder) salvageVideo(ctx context.Context) error {
+	if file, err := media.Probe(ctx, f.Path(VideoName), slog.New(slog.DiscardHandler)); err == nil && file.HasVideo {
+		return nil
+	}
+	os.Remove(f.Path(VideoName))
+	f.roomFile.Remove("fusion")
+	return f.describe(false)
+}
+
+// commit puts the files in their places, for their owner alone to read.
+func (f *folder) commit() error {
+	for _, name := range names {
+		if err := os.Chmod(f.Path(name), 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return f.Explain(err)
+		}
+	}
+	return f.Commit(names...)
+}

@@ -1,0 +1,143 @@
+// Package media decodes sound and pictures with ffmpeg, as a child process, unless they are plain WAV.
+// Files, network streams and coded frames go in; blocks of sound at 16 kHz and
+// pictures of one size, at most ten a second, come out with their timestamps.
+package media
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"talkerd/internal/input/child"
+	"talkerd/internal/input/pcm"
+)
+
+// latestStart is the most seconds by which a silent film may begin late on
+// purpose. A later first timestamp is just where its recorder's clock stood.
+const latestStart = 60
+
+// mostPixels is the size of the largest picture that is decoded: 8K.
+const mostPixels = 8192 * 4352
+
+var urlScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
+
+// IsLive reports whether a source is a network stream, a device or a named
+// pipe, and so not a recording.
+func IsLive(source string) bool {
+	if info, err := os.Stat(source); err == nil {
+		return info.Mode()&(fs.ModeDevice|fs.ModeNamedPipe) != 0
+	}
+	return urlScheme.MatchString(source) || strings.HasPrefix(source, "/dev/")
+}
+
+// File is a recording.
+type File struct {
+	Path string
+	// Duration is in seconds, or 0 if the file does not say.
+	Duration float64
+	// HasSound and HasVideo tell what it holds. Cover art is no video.
+	HasSound, HasVideo bool
+
+	format     string
+	plain      bool    // a WAV file that needs no decoder
+	origin     float64 // the timestamp, in seconds, that is media time 0 for all its streams
+	soundStart float64 // the sound's first timestamp
+}
+
+// probe is the part of ffprobe's answer that matters.
+type probe struct {
+	Streams []struct {
+		Type        string  `json:"codec_type"`
+		Start       float64 `json:"start_time,string"`
+		Disposition struct {
+			CoverArt int `json:"attached_pic"`
+		} `json:"disposition"`
+	} `json:"streams"`
+	Format struct {
+		Name     string  `json:"format_name"`
+		Start    float64 `json:"start_time,string"`
+		Duration float64 `json:"duration,string"`
+	} `json:"format"`
+}
+
+// Probe finds out what the file at path holds.
+func Probe(ctx context.Context, path string, log *slog.Logger) (*File, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, fmt.Errorf("%s: %w; check the path", path, errors.Unwrap(err))
+	}
+	// Starting ffprobe and ffmpeg costs as much as a minute of the pipeline's hearing.
+	if sound, seconds, err := pcm.OpenFile(path); err == nil {
+		sound.Close()
+		return &File{Path: path, Duration: seconds, HasSound: true, plain: true}, nil
+	}
+	process, err := start(child.Command(ctx, "ffprobe", "-v", "error", "-of", "json", "-show_entries",
+		"stream=codec_type,start_time:stream_disposition=attached_pic:format=format_name,start_time,duration", "-i", fileURL(path)), log)
+	if err != nil {
+		return nil, err
+	}
+	defer process.Close()
+	answer, err := io.ReadAll(process)
+	if err != nil {
+		return nil, err
+	}
+	if err := process.Explain(io.EOF); !errors.Is(err, io.EOF) {
+		cause := strings.TrimPrefix(err.Error(), fileURL(path)+": ")
+		return nil, fmt.Errorf("%s: not a recording that ffmpeg can read (%s); give a sound or video file", path, cause)
+	}
+	var found probe
+	if err := json.Unmarshal(answer, &found); err != nil {
+		return nil, fmt.Errorf("%s: ffprobe's answer: %w", path, err)
+	}
+	return found.file(path), nil
+}
+
+func (p probe) file(path string) *File {
+	f := &File{Path: path, Duration: p.Format.Duration, format: p.Format.Name}
+	for _, stream := range p.Streams {
+		if stream.Type == "audio" && !f.HasSound {
+			f.HasSound, f.soundStart = true, stream.Start
+		}
+		f.HasVideo = f.HasVideo || stream.Type == "video" && stream.Disposition.CoverArt == 0
+	}
+	// A film without sound keeps its own timestamps, so that it can start
+	// after the sound in another file. Those of MPEG streams start anywhere.
+	if f.HasSound || strings.HasPrefix(f.format, "mpeg") || p.Format.Start > latestStart {
+		f.origin = p.Format.Start
+	}
+	return f
+}
+
+// input is ffmpeg's arguments for reading the file with its own timestamps.
+func (f *File) input() []string { return []string{"-copyts", "-i", fileURL(f.Path)} }
+
+// fromOrigin is the expression that turns a timestamp into media time. Where
+// timestamps start again, as in joined recordings, media time goes on: register 0 sums their steps back.
+func (f *File) fromOrigin() string {
+	return "'PTS+st(0,ld(0)+if(lt(PTS,PREV_INPTS-1/TB),PREV_INPTS-PTS))-round(" + strconv.FormatFloat(f.origin, 'f', -1, 64) + "/TB)'"
+}
+
+// fileURL keeps a name such as "-y" or "concat:a|b" from being taken for an option or a protocol.
+func fileURL(path string) string { return "file:" + path }
+
+// ffmpeg prepares a decoder. One thread costs the least CPU and adds no delay.
+func ffmpeg(ctx context.Context, input []string, output ...string) *exec.Cmd {
+	args := append([]string{"-nostdin", "-v", "repeat+error", "-filter_threads", "1", "-threads", "1", "-max_pixels", strconv.Itoa(mostPixels)}, input...)
+	return child.Command(ctx, "ffmpeg", append(append(args, output...), "-threads", "1", "pipe:1")...)
+}
+
+func start(cmd *exec.Cmd, log *slog.Logger, listeners ...func(line string)) (*child.Process, error) {
+	process, err := child.Start(cmd, log, listeners...)
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, fmt.Errorf("%s is not installed; install it with `sudo apt-get install ffmpeg`", cmd.Args[0])
+	}
+	return process, err
+}

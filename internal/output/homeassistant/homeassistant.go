@@ -1,0 +1,122 @@
+// Package homeassistant describes a room as one device, in the form of Home
+// Assistant's MQTT device discovery. Every entity reads a topic that the room publishes anyway.
+package homeassistant
+
+import (
+	"encoding/json"
+	"maps"
+
+	"talkerd/fusion"
+	"talkerd/internal/output/mqtt"
+	"talkerd/internal/output/version"
+)
+
+// birthTopic is where Home Assistant says that it has started.
+const birthTopic = "homeassistant/status"
+
+// component is one entity. With nothing but a Platform, it removes that entity.
+type component struct {
+	Platform     string   `json:"platform"`
+	UniqueID     string   `json:"unique_id,omitempty"`
+	Name         string   `json:"name,omitempty"`
+	Icon         string   `json:"icon,omitempty"`
+	Class        string   `json:"device_class,omitempty"`
+	Category     string   `json:"entity_category,omitempty"`
+	Options      []string `json:"options,omitempty"`
+	StateTopic   string   `json:"state_topic,omitempty"`
+	Template     string   `json:"value_template,omitempty"`
+	Attributes   string   `json:"json_attributes_topic,omitempty"`
+	CommandTopic string   `json:"command_topic,omitempty"`
+}
+
+type message struct {
+	Device struct {
+		Identifiers []string `json:"identifiers"`
+		Name        string   `json:"name"`
+		Model       string   `json:"model"`
+		Version     string   `json:"sw_version"`
+	} `json:"device"`
+	Origin struct {
+		Name    string `json:"name"`
+		Version string `json:"sw_version"`
+	} `json:"origin"`
+	Availability string               `json:"availability_topic"`
+	QoS          int                  `json:"qos"`
+	Components   map[string]component `json:"components"`
+}
+
+// Discovery returns the announcement of a room with the given zones.
+func Discovery(room string, zones []fusion.Zone) mqtt.Discovery {
+	id, prefix := "talkerd_"+room, mqtt.Prefix(room)
+	m := message{Availability: prefix + mqtt.AvailableTopic, QoS: 1, Components: components(prefix, zones)}
+	m.Device.Identifiers, m.Device.Name, m.Device.Model, m.Device.Version = []string{id}, room, "talkerd", version.String()
+	m.Origin.Name, m.Origin.Version = "talkerd", version.String()
+	for key, c := range m.Components {
+		c.UniqueID = id + "_" + key
+		m.Components[key] = c
+	}
+	return mqtt.Discovery{Topic: "homeassistant/device/" + id + "/config", BirthTopic: birthTopic, Payload: m.encode(), Retract: m.retract}
+}
+
+func components(prefix string, zones []fusion.Zone) map[string]component {
+	state, status := prefix+mqtt.StateTopic, prefix+mqtt.StatusTopic
+	health := func(name, part string) component {
+		return component{
+			Platform: "sensor", Name: name, Class: "enum", Category: "diagnostic", Options: []string{"online", "degraded", "offline", "disabled"},
+			StateTopic: status, Template: "{{ value_json." + part + " }}",
+		}
+	}
+	all := map[string]component{
+		"speech": {
+			Platform: "binary_sensor", Name: "Speech", Class: "sound",
+			StateTopic: state, Template: "{{ 'ON' if value_json.activity in ['talking', 'crosstalk'] else 'OFF' }}",
+		},
+		"activity": {
+			Platform: "sensor", Name: "Activity", Icon: "mdi:forum", Class: "enum",
+			Options:    []string{string(fusion.Silence), string(fusion.Talking), string(fusion.Crosstalk), string(fusion.FarEnd)},
+			StateTopic: state, Template: "{{ value_json.activity }}",
+		},
+		"speaker": {Platform: "sensor", Name: "Speaker", Icon: "mdi:account-voice", StateTopic: state, Template: "{{ value_json.speaker | default('none') }}"},
+		"problem": {
+			Platform: "binary_sensor", Name: "Problem", Class: "problem", Category: "diagnostic", StateTopic: status, Attributes: status,
+			Template: "{{ 'ON' if 'offline' in value_json.values() or 'degraded' in [value_json.audio, value_json.journal] else 'OFF' }}",
+		},
+		"audio": health("Audio", "audio"),
+		"video": health("Video", "video"),
+		"enabled": {
+			Platform: "switch", Name: "Listening", Icon: "mdi:microphone",
+			StateTopic: prefix + mqtt.EnabledTopic, CommandTopic: prefix + mqtt.SwitchTopic,
+		},
+	}
+	for _, zone := range zones {
+		if !zone.Ignore {
+			all["zone"] = component{Platform: "sensor", Name: "Zone", Icon: "mdi:map-marker", StateTopic: state, Template: "{{ value_json.zone | default('none') }}"}
+			all["zone_"+zone.Name] = component{Platform: "binary_sensor", Name: "Speech in " + zone.Name, Class: "sound", StateTopic: prefix + mqtt.ZoneTopic + zone.Name}
+		}
+	}
+	return all
+}
+
+// retract returns m with a removal for each entity that only an earlier message has, or nil if there are none.
+func (m message) retract(earlier []byte) []byte {
+	var old message
+	if json.Unmarshal(earlier, &old) != nil {
+		return nil
+	}
+	current := m.Components
+	m.Components = maps.Clone(current)
+	for key, c := range old.Components {
+		if _, kept := current[key]; !kept && c.Platform != "" {
+			m.Components[key] = component{Platform: c.Platform}
+		}
+	}
+	if len(m.Components) == len(current) {
+		return nil
+	}
+	return m.encode()
+}
+
+func (m message) encode() []byte {
+	encoded, _ := json.Marshal(m) // of text and whole numbers, which cannot fail
+	return encoded
+}

@@ -1,0 +1,126 @@
+// Package dashboard serves the page that shows a room live, and the JSON, event
+// stream and pictures behind it. The daemon's loop only stores each result here;
+// all encoding and drawing is done by the request that wants it. Nothing is ever written.
+package dashboard
+
+import (
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"math"
+	"net/http"
+	"sync"
+	"time"
+
+	"talkerd/config"
+	"talkerd/internal/output/journal"
+	"talkerd/internal/output/latest"
+	"talkerd/internal/output/monitor"
+)
+
+// policy lets the page load only its own files, and turn no text into markup or script.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+
+//go:embed page
+var embedded embed.FS
+
+// Options is what a dashboard shows. The functions are called from any goroutine.
+type Options struct {
+	Room    *config.Room
+	Journal *journal.Journal
+	// Monitor is used only if the room's http.picture allows it.
+	Monitor *monitor.Monitor
+	// Status says how each part of the daemon is, and Enabled whether the privacy switch is on.
+	Status  func() map[string]Condition
+	Enabled func() bool
+}
+
+// Condition is how well one part of the daemon works, and why.
+type Condition struct {
+	State  string `json:"state"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Dashboard is an http.Handler, and is safe for concurrent use.
+type Dashboard struct {
+	options  Options
+	routes   *http.ServeMux
+	moment   latest.Value[moment]
+	forecast func() forecast
+}
+
+// New returns the dashboard of a silent room.
+func New(options Options) *Dashboard {
+	d := &Dashboard{options: options, routes: http.NewServeMux()}
+	d.forecast = sync.OnceValue(func() forecast { return newForecast(options.Room.Sensing) })
+	page, _ := fs.Sub(embedded, "page") // Only a malformed name is an error.
+	d.routes.Handle("GET /", http.FileServerFS(page))
+	d.routes.HandleFunc("GET /api/room", func(w http.ResponseWriter, _ *http.Request) { answer(w, describe(options.Room)) })
+	d.routes.HandleFunc("GET /api/forecast", func(w http.ResponseWriter, _ *http.Request) { answer(w, d.forecast()) })
+	d.routes.HandleFunc("GET /api/camera", d.serveCamera)
+	d.routes.HandleFunc("GET /api/state", d.serveState)
+	d.routes.HandleFunc("GET /api/stream", d.serveStream)
+	d.routes.HandleFunc("GET /api/turns", d.serveTurns)
+	d.routes.HandleFunc("GET /api/picture.jpg", d.watching(d.serveStill))
+	d.routes.HandleFunc("GET /api/picture.mjpeg", d.watching(d.serveMotion))
+	d.routes.HandleFunc("POST /api/try/zones", d.tryZones)
+	d.routes.HandleFunc("POST /api/try/landmarks", d.tryLandmarks)
+	return d
+}
+
+func (d *Dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Add("Content-Security-Policy", policy) // A browser obeys the web config's policy as well.
+	d.routes.ServeHTTP(w, r)
+}
+
+func answer(w http.ResponseWriter, body any) { answerWith(w, http.StatusOK, body) }
+
+func refuse(w http.ResponseWriter, status int, cause string) {
+	answerWith(w, status, map[string]string{"error": cause})
+}
+
+func answerWith(w http.ResponseWriter, status int, body any) {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		refuse(w, http.StatusInternalServerError, err.Error())
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(encoded, '\n'))
+}
+
+const (
+	// heartbeat is the longest that a stream stays silent, so that each end can tell when the other has gone.
+	heartbeat = time.Second
+	// patience is how long a viewer may take over one message before it is hung up on.
+	patience = 10 * time.Second
+)
+
+// stream sends a message at once, again when the channel that came with it is
+// closed or a heartbeat has passed, and so on until the viewer leaves.
+func stream(w http.ResponseWriter, r *http.Request, contentType string, next func() (message []byte, changed <-chan struct{})) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds messages back
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Time{})
+	for r.Method != http.MethodHead {
+		message, changed := next()
+		_ = control.SetWriteDeadline(time.Now().Add(patience))
+		if _, err := w.Write(message); err != nil || control.Flush() != nil {
+			return
+		}
+		select {
+		case <-changed:
+		case <-time.After(heartbeat):
+		case <-r.Context().Done():
+			return
+		}
+	}
+}
+
+// rounded keeps so many decimals.
+func rounded(value float64, decimals int) float64 {
+	return math.Round(value*math.Pow10(decimals)) / math.Pow10(decimals)
+}

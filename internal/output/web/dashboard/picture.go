@@ -1,0 +1,69 @@
+package dashboard
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"talkerd/internal/output/monitor"
+)
+
+const (
+	boundary = "picture"
+	// markingTime is how long after a viewer comes the newest picture has its heatmap and box: a frame, a picture, and slack.
+	markingTime = 250 * time.Millisecond
+)
+
+// aspect returns the shape of the picture, or 0 if there is none to show.
+func (d *Dashboard) aspect() float64 {
+	if !d.options.Room.HTTP.Picture {
+		return 0
+	}
+	shot, _ := d.options.Monitor.Newest()
+	return shot.Aspect()
+}
+
+// watching admits a request for pictures if they may be shown, and has them marked while it lasts.
+func (d *Dashboard) watching(serve http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		switch room := d.options.Room; {
+		case !room.HTTP.Picture:
+			refuse(w, http.StatusForbidden, "the picture is not shown; set http.picture to true")
+		case !room.Sensing.Camera:
+			refuse(w, http.StatusNotFound, "the room has no camera")
+		case !d.options.Enabled():
+			refuse(w, http.StatusServiceUnavailable, "the privacy switch is off")
+		default:
+			defer d.options.Monitor.Watch()()
+			serve(w, r)
+		}
+	}
+}
+
+func (d *Dashboard) serveStill(w http.ResponseWriter, _ *http.Request) {
+	time.Sleep(markingTime)
+	shot, _ := d.options.Monitor.Newest()
+	jpeg := shot.JPEG()
+	if jpeg == nil {
+		refuse(w, http.StatusServiceUnavailable, "the camera gives no picture; /api/state says why")
+		return
+	}
+	w.Header().Set("Content-Type", "image/jpeg")
+	_, _ = w.Write(jpeg)
+}
+
+// serveMotion sends MJPEG. While there is no picture it sends a blank one, since a viewer would go on showing the last.
+func (d *Dashboard) serveMotion(w http.ResponseWriter, r *http.Request) {
+	opening := []byte("--" + boundary + "\r\n")
+	stream(w, r, "multipart/x-mixed-replace; boundary="+boundary, func() ([]byte, <-chan struct{}) {
+		shot, changed := d.options.Monitor.Newest()
+		jpeg := shot.JPEG()
+		if jpeg == nil {
+			jpeg = monitor.Blank()
+		}
+		// A browser shows a part only once the boundary after it has come.
+		message := fmt.Appendf(opening, "Content-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n--%s\r\n", len(jpeg), jpeg, boundary)
+		opening = nil
+		return message, changed
+	})
+}

@@ -1,0 +1,89 @@
+package figure
+
+import (
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/spatial/r2"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"talkerd/internal/rig/simulator"
+	"talkerd/internal/vision/change"
+	"talkerd/picture"
+)
+
+// room returns a scene with a camera, whose sound costs next to nothing.
+func room(seconds float64, people ...simulator.Person) simulator.Scene {
+	scene := simulator.NewScene(1, seconds)
+	scene.T60, scene.Array, scene.People = 0, simulator.Single(r3.Vec{X: 3, Y: 2, Z: 1}), people
+	scene.Camera = simulator.WallCamera(scene.Size)
+	return scene
+}
+
+// clearAtEnd returns the figures that are beyond doubt when the scene ends.
+func clearAtEnd(scene simulator.Scene) (figures []Figure) {
+	watcher, finder := change.NewWatcher(), NewFinder()
+	for step := range scene.Steps() {
+		figures = finder.See(watcher.Look(step.Picture))
+	}
+	return slices.DeleteFunc(figures, func(f Figure) bool { return f.Likeness < 0.55 })
+}
+
+func TestEachHeadIsFoundAndAScreenIsNot(t *testing.T) {
+	scene := room(8, simulator.Seated(1.8, 3, 300).Talking(0, 8), simulator.Standing(3, 2.6, 270).Talking(0, 8), simulator.Seated(4.3, 2.4, 200).Talking(0, 8))
+	scene.Loudspeaker = &simulator.Loudspeaker{Position: r3.Vec{X: 4.6, Y: 4.9, Z: 1.7}, Facing: 270, Screen: true}
+	figures := clearAtEnd(scene)
+	if len(figures) != len(scene.People) {
+		t.Errorf("%d figures of %d people", len(figures), len(scene.People))
+	}
+	for _, person := range scene.People {
+		stop, eyes := person.Last(), 1.62
+		if stop.Seated {
+			eyes = 1.27
+		}
+		holds := func(box picture.Box, height float64) bool {
+			at, _ := scene.Camera.Lens().Project(r3.Vec{X: stop.Place.X, Y: stop.Place.Y, Z: height})
+			return r2.NewBox(box[0], box[1], box[2], box[3]).Contains(at)
+		}
+		if !slices.ContainsFunc(figures, func(f Figure) bool {
+			return holds(f.Face(), eyes) && !holds(f.Face(), eyes-0.5) && holds(f.Body, eyes-0.35)
+		}) {
+			t.Errorf("no figure has the head and body of the person at %v", stop.Place)
+		}
+	}
+}
+
+func TestAWalkerIsFramedToTheFeet(t *testing.T) {
+	scene := room(4, simulator.Standing(1.5, 3, 0).Talking(0, 4).Walking(1, 0.6, simulator.Stop{Place: r2.Vec{X: 5, Y: 3}}))
+	var truth simulator.Truth
+	for step := range scene.Steps() {
+		if step.Truth.Speaker != "" {
+			truth = step.Truth
+		}
+	}
+	if figures := clearAtEnd(scene); len(figures) == 0 || figures[0].Body.IoU(truth.Box) < 0.5 {
+		t.Errorf("a walker in %v is seen as %+v", truth.Box, figures)
+	}
+}
+
+func TestNobodyIsLeftWhereSomeoneWalkedOut(t *testing.T) {
+	person := simulator.Standing(3, 2, 270).Talking(0, 4).Walking(4, 1.2, simulator.Stop{Place: r2.Vec{X: 5.7, Y: 0.5}})
+	if before, after := clearAtEnd(room(4, person)), clearAtEnd(room(12, person)); len(before) != 1 || len(after) != 0 {
+		t.Errorf("%d figures while the person talked, and %d after they left", len(before), len(after))
+	}
+}
+
+func BenchmarkSee(b *testing.B) {
+	var views []change.View
+	watcher := change.NewWatcher()
+	for step := range simulator.Meeting(1, 6, 4).Steps() {
+		view := *watcher.Look(step.Picture)
+		view.Luma = &picture.Map{W: width, H: height, V: slices.Clone(view.Luma.V)}
+		view.Change = &picture.Map{W: width, H: height, V: slices.Clone(view.Change.V)}
+		views = append(views, view)
+	}
+	finder := NewFinder()
+	for i := 0; b.Loop(); i++ {
+		finder.See(&views[i%len(views)])
+	}
+}
