@@ -10,8 +10,7 @@ import (
 
 	"talkerd/array"
 	"talkerd/fusion"
-	"talkerd/internal/output/journal"
-	"talkerd/internal/pipeline"
+	"talkerd/internal/sensing"
 )
 
 // The limits of a room file. Those of the array are in its own package.
@@ -37,7 +36,7 @@ type Room struct {
 	Path string
 	Name string
 	// Sensing is what the pipeline needs to know.
-	Sensing pipeline.Room
+	Sensing sensing.Room
 	Array   Array
 	Camera  Camera
 	MQTT    MQTT
@@ -45,7 +44,7 @@ type Room struct {
 	// StateDir holds a folder for each room. It is "" if the user has nowhere to keep state.
 	StateDir string
 	// Keep bounds the journal there.
-	Keep journal.Retention
+	Keep Retention
 	// Warnings are settings that are allowed but will not do what they seem to. Log them.
 	Warnings []string
 
@@ -87,7 +86,7 @@ func ForFile(path string, hasVideo bool) *Room {
 	lone, _ := array.New([]array.Microphone{{Channel: 1}}, nil) // one microphone conflicts with nothing
 	room := &Room{
 		Path: path, Name: "recording", Array: Array{Source: path},
-		Sensing: pipeline.Room{Array: lone, Camera: hasVideo, Evidence: fusion.DefaultCues, Turns: fusion.DefaultTurnSettings()},
+		Sensing: sensing.Room{Array: lone, Camera: hasVideo, Evidence: fusion.DefaultCues, Turns: fusion.DefaultTurnSettings()},
 	}
 	if hasVideo {
 		room.Camera.Source = path

@@ -7,9 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"talkerd/internal/output/journal"
-	"talkerd/internal/output/mqtt"
 )
 
 // Where the daemon listens unless the room file says otherwise.
@@ -29,11 +26,6 @@ type MQTT struct {
 	Snapshot bool
 	// HomeAssistant has the room announced as a device.
 	HomeAssistant bool
-}
-
-// Remote returns the way to the broker that Broker names.
-func (m MQTT) Remote() mqtt.Broker {
-	return mqtt.Broker{Address: m.Broker, Username: m.Username, Password: m.Password, TLS: m.TLS}
 }
 
 // brokerSchemes maps each spelling of a transport to the usual one and its port.
@@ -99,9 +91,15 @@ func readTLS(fields section) *tls.Config {
 	return settings
 }
 
-func readRetention(v value) journal.Retention {
+// Retention bounds the events on disk, published or not. Zero means the default.
+type Retention struct {
+	Age    time.Duration
+	Events uint64
+}
+
+func readRetention(v value) Retention {
 	fields := v.section("days", "events")
-	return journal.Retention{
+	return Retention{
 		Age:    time.Duration(fields["days"].number(0.01, 3650, "in days") * float64(24*time.Hour)),
 		Events: uint64(fields["events"].number(100, 1e6, "as a number of events")),
 	}

@@ -19,14 +19,21 @@ type Evidence struct {
 	Crosstalk, FarEnd bool
 	// Speaker is the diarizer's number for the talker, from 1, or 0 while it has none.
 	Speaker int
+	// Name is their enrolled name once it is sure, or "".
+	Name string
 	// Merges are the speakers who proved in this frame to be one person.
 	Merges []Merger
 	Place  Place
-	// Sigma is the uncertainty of Place.Point, in metres.
+	// Z is the height of the mouth where it is measured, and Sigma the uncertainty of Place.Point, in metres.
+	Z          Measure
 	Sigma      float64
 	Box        picture.Box
 	Confidence float64
 	Cues       Cues
+	// Others speak at the same time, the strongest first. People are all who are
+	// believed to be in the room, speaking or not. Neither slice is kept.
+	Others []Talker
+	People []Presence
 }
 
 // Merger says that the speaker From is the speaker Into.
@@ -38,6 +45,7 @@ type Decider struct {
 	zones  Zones
 	turns  turns
 	talk   recentTalk
+	people []Presence
 	// number and name are those of the latest speaker, kept so that a turn formats its id once.
 	number int
 	name   string
@@ -69,13 +77,14 @@ func (d *Decider) Decide(t float64, evidence Evidence) (Frame, []Event) {
 		events = d.turns.merge(events, t, from, into)
 	}
 	d.talk.add(frame.Speaker)
+	d.people = append(d.people[:0], evidence.People...)
 	return frame, d.turns.step(events, frame, evidence)
 }
 
 // Interrupt ends the open turn at media time t, and returns the event that says so, if any.
 // Media time stands still until the sound returns, so the recent talk is forgotten, or it would never age.
 func (d *Decider) Interrupt(t float64) []Event {
-	d.talk = recentTalk{}
+	d.talk, d.people = recentTalk{}, nil
 	return d.turns.interrupt(t)
 }
 
@@ -85,25 +94,27 @@ func (d *Decider) State() State { return d.turns.state() }
 // Shares returns each speaker's part in the recent talk, the dominant speaker first.
 func (d *Decider) Shares() []Share { return d.talk.shares() }
 
-func (d *Decider) frame(t float64, evidence Evidence) Frame {
-	if !evidence.Speaking {
+// People returns everyone who is believed to be in the room after the latest frame.
+func (d *Decider) People() []Person {
+	people := make([]Person, len(d.people))
+	for i, p := range d.people {
+		people[i] = Person{Who: d.who(p.Talker), Speaking: p.Speaking, Heard: p.Heard, Seen: p.Seen}
+	}
+	return people
+}
+
+func (d *Decider) frame(t float64, e Evidence) Frame {
+	if !e.Speaking {
 		return Frame{T: t}
 	}
+	who := d.who(Talker{Speaker: e.Speaker, Name: e.Name, Place: e.Place, Z: e.Z, Sigma: e.Sigma, Box: e.Box})
 	frame := Frame{
-		T: t, Speaking: true, Speaker: d.SpeakerID(evidence.Speaker), Zone: d.zones.At(evidence.Place),
-		Confidence: max(round(evidence.Confidence, 2), 0.01), Evidence: evidence.Cues,
+		T: t, Speaking: true, Speaker: who.Speaker, Name: who.Name,
+		X: who.X, Y: who.Y, Z: who.Z, Sigma: who.Sigma, Azimuth: who.Azimuth, Box: who.Box, Zone: who.Zone,
+		Confidence: max(round(e.Confidence, 2), 0.01), Evidence: e.Cues,
 	}
-	if place := evidence.Place; place.Located {
-		frame.X, frame.Y = Measured(round(place.Point.X, 3)), Measured(round(place.Point.Y, 3))
-		frame.Sigma = Measured(round(evidence.Sigma, 3))
-	}
-	if azimuth := evidence.Place.Azimuth; azimuth.Known {
-		frame.Azimuth = Measured(math.Mod(round(azimuth.Value, 1), 360))
-	}
-	if evidence.Box.Area() > 0 {
-		for i, edge := range evidence.Box {
-			frame.Box[i] = round(edge, 3)
-		}
+	for _, other := range e.Others {
+		frame.Others = append(frame.Others, d.who(other))
 	}
 	return frame
 }

@@ -17,9 +17,12 @@ type Frame struct {
 	Speaking bool `json:"speaking"`
 	// Speaker is an anonymous id that stays with a person.
 	Speaker string `json:"speaker,omitempty"`
-	// X and Y are the talker's place on the floor and Sigma its uncertainty, in metres.
+	// Name is the speaker's enrolled name, once it is sure.
+	Name string `json:"name,omitempty"`
+	// X and Y are the talker's place on the floor, Z the height of their mouth, and Sigma the uncertainty of X and Y, in metres.
 	X     Measure `json:"x,omitzero"`
 	Y     Measure `json:"y,omitzero"`
+	Z     Measure `json:"z,omitzero"`
 	Sigma Measure `json:"sigma,omitzero"`
 	// Azimuth is the talker's bearing from the microphones' centroid, in degrees.
 	Azimuth Measure `json:"azimuth,omitzero"`
@@ -28,6 +31,8 @@ type Frame struct {
 	Zone       string      `json:"zone,omitempty"`
 	Confidence float64     `json:"confidence,omitempty"`
 	Evidence   Cues        `json:"evidence,omitempty"`
+	// Others speak at the same time, the strongest first.
+	Others []Who `json:"others,omitempty"`
 }
 
 // Measure is a number that the sensors may not be able to give. In JSON it is the number, or is left out.

@@ -50,7 +50,7 @@ type turns struct {
 // step appends the events that a frame causes.
 func (ts *turns) step(events []Event, frame Frame, evidence Evidence) []Event {
 	t := frame.T
-	ts.crosstalk.follow(frame.Speaking && evidence.Crosstalk, crosstalkDwell, crosstalkFade)
+	ts.crosstalk.follow(frame.Speaking && evidence.Crosstalk || len(frame.Others) > 0, crosstalkDwell, crosstalkFade)
 	ts.farEnd.follow(evidence.FarEnd, farEndDwell, ts.settings.End)
 	if !frame.Speaking {
 		ts.speech, ts.rival, ts.zone = run{}, run{}, run{}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -107,11 +108,11 @@ func TestEveryKindOfWAVGivesTheCleanFilesResult(t *testing.T) {
 		"24-bit": convert("-c:a pcm_s24le"), "float": convert("-c:a pcm_f32le"), "RF64": convert("-rf64 always -write_bext 1"),
 		"extra chunks": write(t, "chunks.wav", chunks), "a sample too many": write(t, "long.wav", slices.Concat(wav, []byte{1, 2, 3})),
 	} {
-		if got := frames(t, roomFile(t, scene, path, "")); !slices.Equal(got, clean) {
+		if got := frames(t, roomFile(t, scene, path, "")); !reflect.DeepEqual(got, clean) {
 			t.Errorf("%s gives other frames than the clean file", name)
 		}
 	}
-	if got := frames(t, roomFile(t, scene, write(t, "cut.wav", wav[:len(wav)-5]), "")); !slices.Equal(got, clean[:len(clean)-1]) {
+	if got := frames(t, roomFile(t, scene, write(t, "cut.wav", wav[:len(wav)-5]), "")); !reflect.DeepEqual(got, clean[:len(clean)-1]) {
 		t.Errorf("a cut last frame gives %d frames, or other ones than the clean file's first %d", len(got), len(clean)-1)
 	}
 	for _, args := range []string{"-ar 44100", "-ar 48000 -c:a pcm_s24le", "-ar 96000 -c:a pcm_f32le", "-af volume=-20dB"} {

@@ -21,7 +21,7 @@ func broker(ctx context.Context, room *config.Room) Finding {
 		return found(OK, "broker", "the embedded one will listen at %s, for this host only", settings.Listen)
 	}
 	address, _, _ := strings.Cut(settings.Broker, "?") // a WebSocket's query may hold a token
-	err := settings.Remote().Try(ctx, room.Name)
+	err := mqtt.Remote(settings).Try(ctx, room.Name)
 	if err != nil {
 		return found(Failed, "broker", "%s: %v", address, err)
 	}

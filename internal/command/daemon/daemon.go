@@ -129,7 +129,7 @@ func assemble(options Options, broker mqtt.Broker) *daemon {
 	for _, warning := range room.Warnings {
 		d.log.Warn(warning)
 	}
-	d.journal = journal.Open(journal.Options{Room: room.Name, Path: room.StateFile(journal.FileName), Keep: room.Keep, Metrics: m, Log: d.log})
+	d.journal = journal.Open(journal.Options{Room: room.Name, Path: room.StateFile(journal.FileName), Keep: journal.Retention(room.Keep), Metrics: m, Log: d.log})
 	d.privacy = privacy.Open(room.StateFile(privacy.FileName))
 	d.publisher = mqtt.NewPublisher(broker, room.Name, d.journal, m)
 	d.publisher.Command(mqtt.SwitchTopic, d.obey)

@@ -17,7 +17,7 @@ const freePort = "127.0.0.1:0"
 func provideBroker(options Options) (broker mqtt.Broker, stop func(), err error) {
 	settings := options.Room.MQTT
 	if settings.Broker != "" {
-		return settings.Remote(), func() {}, nil
+		return mqtt.Remote(settings), func() {}, nil
 	}
 	embedded, err := mqtt.StartEmbedded(settings.Listen, options.Log)
 	if options.AnyPort && errors.Is(err, mqtt.ErrCannotListen) {
