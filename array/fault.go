@@ -1,9 +1,11 @@
 package array
 
-// Condition is what is wrong with a microphone.
+import "fmt"
+
+// Condition is what is wrong with a channel.
 type Condition string
 
-// The conditions that Health finds. A reversed microphone is corrected; the others are left out.
+// The conditions of a microphone, which Health finds. A reversed one is corrected; the others are left out.
 const (
 	Dead     Condition = "dead"
 	Clipping Condition = "clipping"
@@ -11,11 +13,38 @@ const (
 	Reversed Condition = "reversed"
 )
 
-// Conditions lists every Condition.
+// Miswired is the condition of a reference channel that carries a talker of the room.
+const Miswired Condition = "miswired"
+
+// Conditions lists every Condition of a microphone.
 func Conditions() []Condition { return []Condition{Dead, Clipping, Noisy, Reversed} }
 
-// Fault names a microphone that does not work as it should, by its channel.
+// advice holds the words for each Condition, wherever it is shown.
+var advice = map[Condition]struct{ symptom, remedy string }{
+	Dead:     {"is dead", "check its cable, phantom power, mute switch and gain, and its channel in the room file"},
+	Clipping: {"is clipping", "turn its gain down"},
+	Noisy:    {"is noisy", "check its cable and its gain, and that the channel is a microphone and no playback or processed mix"},
+	Reversed: {"is reversed", "talkerd corrects that, but check pins 2 and 3 of its cable"},
+	Miswired: {
+		"is the reference, but carries a talker of the room",
+		"send it only the far end of a call, with no microphone of the room mixed in, and check the order of the channels and array.reference",
+	},
+}
+
+// Symptom says what a channel in this condition does, as in "is dead".
+func (c Condition) Symptom() string { return advice[c].symptom }
+
+// Fault names a channel that does not work as it should.
 type Fault struct {
 	Channel   int
 	Condition Condition
 }
+
+// Cause says what is wrong, as in "channel 2 is dead".
+func (f Fault) Cause() string { return fmt.Sprintf("channel %d %s", f.Channel, f.Condition.Symptom()) }
+
+// Remedy says what the installer should do about it.
+func (f Fault) Remedy() string { return advice[f.Condition].remedy }
+
+// String returns the cause and the remedy.
+func (f Fault) String() string { return f.Cause() + "; " + f.Remedy() }

@@ -42,6 +42,7 @@ type Attention struct {
 	hangover  float64
 
 	dominant ekf.Track
+	others   []ekf.Track
 	// lastWord and lastStranger are the media times of the latest speech from the room and from elsewhere.
 	lastWord, lastStranger float64
 	// lastPlain is that of the latest talker who was heard plainly, and lastTrack that of dominant.
@@ -59,6 +60,8 @@ type Focus struct {
 	Crosstalk bool
 	// Track is the dominant talker's, or nil. The next frame overwrites it.
 	Track *ekf.Track
+	// Others are the room's other talkers who speak at the same time, strongest first. The next frame overwrites them.
+	Others []ekf.Track
 }
 
 // NewAttention returns an Attention that passes over speech outside area, which may
@@ -136,6 +139,10 @@ func (a *Attention) Attend(t float64, sound Sound) Focus {
 	if a.dominant.ID != 0 && (s.first != nil || a.dominant.Confidence > sure) {
 		focus.Track = &a.dominant
 		focus.Crosstalk = s.second != nil && s.second.Confidence > sure && s.second.Activity > crosstalkShare*s.first.Activity
+		if focus.Crosstalk {
+			a.others = append(a.others[:0], *s.second)
+			focus.Others = a.others
+		}
 	}
 	return focus
 }

@@ -18,13 +18,6 @@ const (
 	mismatchDB = 15
 )
 
-var remedies = map[array.Condition]string{
-	array.Dead:     "check its cable, phantom power, mute switch and gain, and its channel in the room file",
-	array.Clipping: "turn its gain down",
-	array.Noisy:    "check its cable and its gain, and that the channel is a microphone and no playback or processed mix",
-	array.Reversed: "talkerd corrects that, but check pins 2 and 3 of its cable",
-}
-
 // sound judges the array, each microphone, and the speech if there was any.
 func (s *samples) sound(room *config.Room) []Finding {
 	if s.soundErr != nil {
@@ -48,8 +41,8 @@ func (s *samples) sound(room *config.Room) []Finding {
 		finding := found(OK, fmt.Sprint("channel ", microphone.Channel), "%.0f to %.0f dBFS", quietest[m], loudest[m])
 		switch i := slices.IndexFunc(s.faults, func(f array.Fault) bool { return f.Channel == microphone.Channel }); {
 		case i >= 0:
-			condition := s.faults[i].Condition
-			if finding = found(Failed, finding.Part, "is %s; %s", condition, remedies[condition]); condition == array.Reversed {
+			fault := s.faults[i]
+			if finding = found(Failed, finding.Part, "%s; %s", fault.Condition.Symptom(), fault.Remedy()); fault.Condition == array.Reversed {
 				finding.Verdict = Warning
 			}
 		case max(quietest[m]-usual, usual-quietest[m]) > mismatchDB:
