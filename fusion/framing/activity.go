@@ -48,10 +48,10 @@ const (
 func (f *Framer) Weigh(before, after *picture.Picture, correlator *cca.Correlator, speech bool) {
 	for i := range f.candidates.all {
 		c := &f.candidates.all[i]
-		c.motion = f.liveliness(c, before, after, correlator.Motion())
+		c.motion, c.weighed = f.liveliness(c, before, after, correlator.Motion()), true
 		c.motion += stepWeight*correlator.InStep(&c.faces) + heatWeight*correlator.Trust()*c.level(correlator.Heat())
 	}
-	if talker := f.candidates.likeliest(); talker != nil && speech {
+	if talker := f.candidates.likeliest(nil); talker != nil && speech {
 		correlator.Learn(&talker.faces)
 	}
 }

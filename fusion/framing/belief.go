@@ -46,7 +46,9 @@ type candidate struct {
 	prior, belief float64
 	// motion is the evidence of a picture that has not been counted yet.
 	motion float64
-	faces  cca.Faces
+	// weighed says that there is such a picture.
+	weighed bool
+	faces   cca.Faces
 	// support is the evidence of the last frames.
 	support evidence
 	// spot is where they are in the room, in a frame that has a track.
@@ -101,7 +103,7 @@ func (c *candidates) observe(judge func(*candidate) evidence) {
 			one.support[source] = supportKeep*one.support[source] + v + tiny
 		}
 		one.belief *= math.Exp(sum) * math.Pow(one.prior, priorWeight)
-		one.motion = 0
+		one.motion, one.weighed = 0, false
 		total += one.belief
 	}
 	for i := range c.all {
@@ -110,9 +112,10 @@ func (c *candidates) observe(judge func(*candidate) evidence) {
 }
 
 // likeliest returns the one who most likely holds the floor, or nil if there is nobody.
-func (c *candidates) likeliest() (best *candidate) {
+func (c *candidates) likeliest(prior map[int]float64) (best *candidate) {
+	posterior := func(c *candidate) float64 { return c.belief * math.Exp(prior[c.ID]) }
 	for i := range c.all {
-		if best == nil || c.all[i].belief > best.belief {
+		if best == nil || posterior(&c.all[i]) > posterior(best) {
 			best = &c.all[i]
 		}
 	}

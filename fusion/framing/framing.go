@@ -13,7 +13,6 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"talkerd/ekf"
-	"talkerd/floor"
 	"talkerd/fusion"
 	"talkerd/internal/vision/camera"
 	"talkerd/internal/vision/figure"
@@ -39,6 +38,8 @@ type Talker struct {
 	// Speaker is the diarizer's number, or 0, and Quiet the seconds since the last word.
 	Speaker int
 	Quiet   float64
+	// Prior holds, by figure ID, the log odds from earlier frames that the figure is this speaker's body. One that is left out has 0.
+	Prior map[int]float64
 	// Blob is where the speaker moves, or nil, and BlobTrust from 0 to 1 how surely it is this talker's.
 	Blob      *picture.Map
 	BlobTrust float64
@@ -48,6 +49,8 @@ type Talker struct {
 
 // Shot is where the talker is.
 type Shot struct {
+	// Figure is the ID of the figure that is framed, or 0 if the box rests on the track alone.
+	Figure int
 	// Box frames their visible body, and Head bounds their head. Box is empty if they are out of view or cannot be told.
 	Box, Head picture.Box
 	// Cues are those that spoke for Box.
@@ -79,16 +82,6 @@ func (f *Framer) Calibrate(model camera.Model) { f.model = &model }
 // See takes in the people in a new picture, the likeliest first.
 func (f *Framer) See(figures []figure.Figure) { f.candidates.replace(figures) }
 
-// People appends to dst the floor point of each person who is clearly seen. It needs Calibrate.
-func (f *Framer) People(dst []r2.Vec) []r2.Vec {
-	for i := range f.candidates.all {
-		if c := &f.candidates.all[i]; f.model != nil && c.prior > 0.5 {
-			dst = append(dst, floor.Below(locate(*f.model, c.Head, nil, f.centroid).mouth))
-		}
-	}
-	return dst
-}
-
 // Rest takes in a frame in which nobody speaks.
 func (f *Framer) Rest() {
 	f.candidates.pass(silentHandover, byPrior)
@@ -104,7 +97,7 @@ func (f *Framer) Frame(talker Talker) Shot {
 	var shot Shot
 	if track := talker.Track; track != nil && track.Located {
 		shot = f.atPosition(track)
-	} else if best := f.candidates.likeliest(); best != nil {
+	} else if best := f.candidates.likeliest(talker.Prior); best != nil {
 		shot = f.onFigure(best, track)
 	}
 	if shot.Box = visible(shot.Box); shot.Box.Area() == 0 {

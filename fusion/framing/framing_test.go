@@ -126,9 +126,28 @@ func TestCuesCountAsFarAsTheyAreTrusted(t *testing.T) {
 }
 
 func TestPeopleArePlacedOnTheFloor(t *testing.T) {
-	points := watching(t, sits, stands).People(nil)
-	if len(points) != 2 || r2.Norm(r2.Sub(points[0], floor.Below(sits))) > 0.3 || r2.Norm(r2.Sub(points[1], floor.Below(stands))) > 0.4 {
-		t.Errorf("people at %v and %v are put at %v", sits, stands, points)
+	seen := watching(t, sits, stands).Sightings(nil)
+	if len(seen) != 2 || r2.Norm(r2.Sub(seen[0].Point, floor.Below(sits))) > 0.3 || r2.Norm(r2.Sub(seen[1].Point, floor.Below(stands))) > 0.4 {
+		t.Errorf("people at %v and %v are seen as %+v", sits, stands, seen)
+	}
+}
+
+func TestAKnownVoiceHasItsBoxAtOnce(t *testing.T) {
+	for i, mouth := range []r3.Vec{sits, stands} {
+		shot := watching(t, sits, stands).Frame(Talker{Prior: map[int]float64{i + 1: 3}})
+		if shot.Figure != i+1 || shot.Box.IoU(bodyOf(mouth)) < 0.6 {
+			t.Errorf("the voice of figure %d gives %+v", i+1, shot)
+		}
+	}
+}
+
+func TestASecondTalkerIsFramedByTheirTrack(t *testing.T) {
+	f := watching(t, sits, stands)
+	halfASecond(f, Talker{Track: positionOf(sits)})
+	for _, track := range []*ekf.Track{positionOf(stands), bearingTo(stands)} {
+		if shot := f.At(track); shot.Figure != 2 || shot.Box.IoU(bodyOf(stands)) < 0.6 || f.Fit(2, track) < 1 || f.Fit(1, track) > -1 {
+			t.Errorf("%+v gives %+v, and fits by %.1f and %.1f", *track, shot, f.Fit(1, track), f.Fit(2, track))
+		}
 	}
 }
 

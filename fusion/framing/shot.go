@@ -54,14 +54,14 @@ func (f *Framer) onFigure(c *candidate, track *ekf.Track) Shot {
 	case track != nil && c.support[byArray] < refuted, c.Idle():
 		return Shot{}
 	default:
-		return Shot{Box: c.Body, Head: c.Head, Cues: f.candidates.cuesFor(c)}
+		return Shot{Figure: c.ID, Box: c.Body, Head: c.Head, Cues: f.candidates.cuesFor(c)}
 	}
 }
 
 // atSpot frames a figure whose place in the room the track has settled.
 func (f *Framer) atSpot(c *candidate, standing bool) Shot {
 	return Shot{
-		Box: projectBody(*f.model, c.spot.mouth, standing), Head: c.Head, Cues: fusion.Array | f.candidates.cuesFor(c),
+		Figure: c.ID, Box: projectBody(*f.model, c.spot.mouth, standing), Head: c.Head, Cues: fusion.Array | f.candidates.cuesFor(c),
 		Ranged: true, Point: floor.Below(c.spot.mouth), Sigma: c.spot.sigma,
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"talkerd/array"
 	"talkerd/fusion"
+	"talkerd/fusion/framing"
 	"talkerd/picture"
 )
 
@@ -94,7 +95,10 @@ func (p *Pipeline) Step(block [][]float32, pic *picture.Picture) Result {
 		evidence.Confidence *= track.Confidence
 		evidence.Cues |= fusion.Array
 	}
-	p.seeing.frame(t, sound, speaker, &evidence)
+	p.seeing.frame(sound, framing.Talker{
+		Track: sound.Track, Speaker: speaker.Speaker, Quiet: sound.Quiet,
+		Blob: speaker.Blob, BlobTrust: speaker.BlobTrust * speaker.Confidence, Information: speaker.Information,
+	}, &evidence)
 	frame, events := p.decider.Decide(t, evidence)
 	p.finished("fusion")
 

@@ -28,6 +28,8 @@ const (
 type seen struct {
 	// Picture is the new picture, if there is one that can be trusted.
 	Picture *picture.Picture
+	// Change is how surely each place of Picture has just changed, from 0 to 1. It is valid until the next frame.
+	Change *picture.Map
 	// Fault says why pictures are not being used, or is empty.
 	Fault string
 }
@@ -48,6 +50,7 @@ type seeing struct {
 	// talker and blob are kept for the heatmap.
 	talker cca.Talker
 	blob   *picture.Map
+	inView []framing.Sighting
 	out    seen
 }
 
@@ -75,7 +78,7 @@ func (s *seeing) watch(t float64, pic *picture.Picture, sound *heard) *seen {
 			s.correlator.Hear(sound.Hops[i].MFCC[:])
 		}
 	}
-	s.out.Picture = nil
+	s.out.Picture, s.out.Change = nil, nil
 	switch {
 	case s.still && t > s.spoken+idleSeconds && t < s.sighted+glanceSeconds:
 	case pic != nil && s.watcher != nil:
@@ -84,6 +87,7 @@ func (s *seeing) watch(t float64, pic *picture.Picture, sound *heard) *seen {
 		s.framer.See(nil)
 		s.out.Fault = ""
 	}
+	s.inView = s.framer.Sightings(s.inView[:0])
 	return &s.out
 }
 
@@ -96,7 +100,7 @@ func (s *seeing) look(t float64, pic *picture.Picture, sound *heard) {
 	view := s.watcher.Look(pic)
 	s.still = view.Still && view.Fault != change.LightChange && view.Fault != change.CameraMoves
 	if s.out.Fault = view.Fault; view.Fault == "" {
-		s.out.Picture = pic
+		s.out.Picture, s.out.Change = pic, view.Change
 	}
 	s.framer.See(s.finder.See(view))
 	if c := s.correlator; c != nil && t < s.spoken+idleSeconds && c.See(view) {
@@ -104,24 +108,30 @@ func (s *seeing) look(t float64, pic *picture.Picture, sound *heard) {
 	}
 }
 
-// people appends to dst the floor point of each person in view of a calibrated camera.
-func (s *seeing) people(dst []r2.Vec) []r2.Vec { return s.framer.People(dst) }
+// sightings returns everyone in view, as of the latest watch. The next overwrites them.
+func (s *seeing) sightings() []framing.Sighting { return s.inView }
 
-// frame adds the talker's box to the evidence, and their position if the camera supplies it.
-func (s *seeing) frame(_ float64, sound *heard, speaker *identity, evidence *fusion.Evidence) {
+// people appends to dst the floor point of each person in view of a calibrated camera.
+func (s *seeing) people(dst []r2.Vec) []r2.Vec {
+	for _, person := range s.inView {
+		if person.Located {
+			dst = append(dst, person.Point)
+		}
+	}
+	return dst
+}
+
+// frame adds the talker's box to the evidence, and their position if the camera supplies it. It returns the figure that it chose, or 0.
+func (s *seeing) frame(sound *heard, talker framing.Talker, evidence *fusion.Evidence) (chosen int) {
 	s.talker, s.blob = cca.Talker{}, nil
 	if !sound.Speaking {
 		s.framer.Rest()
-		return
+		return 0
 	}
-	track := sound.Track
 	if !evidence.Place.Azimuth.Known { // it tells talkers apart, but may be on the wrong side of a line
-		track = nil
+		talker.Track = nil
 	}
-	shot := s.framer.Frame(framing.Talker{
-		Track: track, Speaker: speaker.Speaker, Quiet: sound.Quiet,
-		Blob: speaker.Blob, BlobTrust: speaker.BlobTrust * speaker.Confidence, Information: speaker.Information,
-	})
+	shot := s.framer.Frame(talker)
 	evidence.Box = shot.Box
 	evidence.Cues |= shot.Cues
 	if shot.Ranged {
@@ -129,10 +139,11 @@ func (s *seeing) frame(_ float64, sound *heard, speaker *identity, evidence *fus
 	}
 	if s.out.Fault != "" {
 		evidence.Cues &^= fusion.VideoCues
-		return
+		return shot.Figure
 	}
-	s.talker = cca.Talker{Head: shot.Head, Body: shot.Box, Identified: speaker.Speaker != 0}
-	s.blob = cmp.Or(speaker.Blob, speaker.Information)
+	s.talker = cca.Talker{Head: shot.Head, Body: shot.Box, Identified: talker.Speaker != 0}
+	s.blob = cmp.Or(talker.Blob, talker.Information)
+	return shot.Figure
 }
 
 // Heatmap returns where in the picture the latest frame's sound came from, or nil. Without the

@@ -12,6 +12,7 @@ import (
 
 	"talkerd/array"
 	"talkerd/fusion"
+	"talkerd/fusion/framing"
 	"talkerd/internal/rig/simulator"
 )
 
@@ -32,7 +33,6 @@ func TestTheSteadySignalPathAllocatesNothing(t *testing.T) {
 
 		// The diarizer is left out: its reviews are jobs of their own, and its step has its own test.
 		p := New(Room{Array: geometry, Area: scene.Area, Camera: true, Evidence: fusion.DefaultCues}, Options{})
-		var speaker identity
 		var evidence fusion.Evidence
 		var tracked, allocating int
 		for i, step := range slices.Collect(scene.Steps()) {
@@ -40,7 +40,7 @@ func TestTheSteadySignalPathAllocatesNothing(t *testing.T) {
 			spoke := p.hearing.listen(now, step.Block)
 			sound := p.hearing.track(now, spoke, p.hearing.correlate(now, spoke), nil)
 			p.seeing.watch(now, step.Picture, sound)
-			p.seeing.frame(now, sound, &speaker, &evidence)
+			p.seeing.frame(sound, framing.Talker{}, &evidence)
 			if i >= settling && allocations() > before {
 				allocating++
 			}
