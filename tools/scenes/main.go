@@ -16,10 +16,11 @@ import (
 )
 
 type command struct {
-	Kinds  []string `arg:"" optional:"" enum:"${kinds}" help:"Any of ${kinds}. The default is all."`
-	Out    string   `required:"" type:"path" placeholder:"DIR" help:"Where to write a folder KIND-SEED for each scene."`
-	Seed   []uint64 `default:"1" help:"The seeds to draw each kind with."`
-	Speech string   `type:"existingdir" placeholder:"DIR" help:"A folder with one FLAC or WAV clip a voice. Without it, voices are synthetic."`
+	Kinds    []string `arg:"" optional:"" enum:"${kinds}" help:"Any of ${kinds}. The default is all."`
+	Out      string   `required:"" type:"path" placeholder:"DIR" help:"Where to write a folder KIND-SEED for each scene."`
+	Seed     []uint64 `default:"1" help:"The seeds to draw each kind with."`
+	Speech   string   `type:"existingdir" placeholder:"DIR" help:"A folder with one FLAC or WAV clip a voice. Without it, voices are synthetic."`
+	NoCamera bool     `help:"Leave the camera out, which is far quicker."`
 }
 
 func main() {
@@ -43,6 +44,9 @@ func (c *command) write(ctx context.Context) error {
 				continue
 			}
 			scene, name := kind.Draw(seed, clips), fmt.Sprintf("%s-%d", kind.Name, seed)
+			if c.NoCamera {
+				scene.Camera = nil
+			}
 			about := fmt.Sprintf("%s People: %d. Room: %.1f by %.1f by %.1f m. T60: %.2f s.",
 				kind.About, len(scene.People), scene.Size.X, scene.Size.Y, scene.Size.Z, scene.T60)
 			if err := rig.Save(ctx, scene, filepath.Join(c.Out, name), name, about); err != nil {

@@ -43,6 +43,19 @@ func Converse(n int, span Span, rng *rand.Rand) [][]Span {
 	return talks
 }
 
+// Argue is Converse for people who cut in: over half of the turns start 1 to 3 s before the last has ended.
+func Argue(n int, span Span, rng *rand.Rand) [][]Span {
+	talks, who := make([][]Span, n), rng.IntN(n)
+	for t := span.Start; t < span.End-2; who = (who + 1 + rng.IntN(max(n-1, 1))) % n {
+		end := min(t+between(rng, 6.5, 11), span.End)
+		talks[who] = append(talks[who], Span{t, end})
+		if t = end + between(rng, 0.3, 1); n > 1 && end < span.End && rng.Float64() < 0.65 {
+			t = end - between(rng, 1, 3)
+		}
+	}
+	return talks
+}
+
 // Converse has all the scene's people, outsiders apart, talk with each other during a span.
 func (s *Scene) Converse(start, end float64) {
 	s.People = slices.Clone(s.People)

@@ -35,10 +35,18 @@ type Step struct {
 	Truth   Truth
 }
 
-// Truth says who holds the floor at a step's end: of those who are speaking, the one who began first.
+// Truth says who speaks at a step's end.
 type Truth struct {
 	T float64
-	// Speaker is the Name of the floor's holder. It is empty, like the rest, if there is none.
+	// Talker holds the floor: of those who are speaking, they began first. It is empty if there is none.
+	Talker
+	// Others speak at the same time.
+	Others []Talker
+}
+
+// Talker is someone who is speaking.
+type Talker struct {
+	// Speaker is their Name.
 	Speaker string
 	Mouth   r3.Vec
 	// Azimuth is the mouth's bearing from the microphones' centroid.
@@ -110,13 +118,19 @@ func (s *simulation) truth(t float64) Truth {
 	truth, since := Truth{T: t}, math.Inf(1)
 	for i, a := range s.actors {
 		talk, talking := spanAt(a.Talks, s.looped(t-hopSeconds/2))
-		if !talking || a.Outsider || talk.Start >= since {
+		if !talking || a.Outsider {
 			continue
 		}
 		body := a.body(t)
-		truth, since = Truth{T: t, Speaker: Name(i), Mouth: body.Mouth, Azimuth: floor.Azimuth(floor.Below(s.Array.Centre()), floor.Below(body.Mouth))}, talk.Start
+		talker := Talker{Speaker: Name(i), Mouth: body.Mouth, Azimuth: floor.Azimuth(floor.Below(s.Array.Centre()), floor.Below(body.Mouth))}
 		if s.Camera != nil {
-			truth.Box = s.Camera.Lens().Box(body)
+			talker.Box = s.Camera.Lens().Box(body)
+		}
+		if talk.Start < since {
+			talker, truth.Talker, since = truth.Talker, talker, talk.Start
+		}
+		if talker.Speaker != "" {
+			truth.Others = append(truth.Others, talker)
 		}
 	}
 	return truth

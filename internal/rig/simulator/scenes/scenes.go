@@ -41,6 +41,10 @@ var Kinds = []Kind{
 	{"ring", "A meeting round a ring of 8 microphones on the table, with no camera.", 60, (*draw).ring},
 	{"line", "A meeting before a bar of microphones under the camera.", 60, (*draw).line},
 	{"far-end", "A call: the far end speaks from a loudspeaker, whose signal is on the reference channel.", 75, (*draw).farEnd},
+	{"heated", "A meeting of people who cut in and talk on together for seconds, with no camera.", 60, (*draw).heated},
+	{"heated-puck", "The same round a 4-microphone array on the table.", 60, (*draw).heatedPuck},
+	{"wide-bar", "A meeting before four microphones about half a metre apart on one wall, with no pairs named and no camera.", 60, (*draw).wideBar},
+	{"far-puck", "People 3 to 4.4 m from a 4-microphone table array, with a loud fan and no camera.", 60, (*draw).farPuck},
 }
 
 // Lookup returns the kind with a name.

@@ -55,6 +55,36 @@ func (d *draw) puck() {
 	d.Array.Mix, d.Array.Reference, d.Camera.Calibration = true, true, simulator.ByPose
 }
 
+func (d *draw) heated() {
+	d.seat(d.count(3, 5))
+	d.Camera = nil
+	for i, talks := range simulator.Argue(len(d.People), simulator.Span{Start: 2, End: d.Duration - 0.7}, d.rng) {
+		d.People[i].Talks = talks
+	}
+}
+
+func (d *draw) heatedPuck() {
+	d.heated()
+	d.Array = simulator.Ring(d.onTable(), 0.032, 4)
+}
+
+func (d *draw) wideBar() {
+	d.meeting()
+	d.Array, d.Camera = simulator.Line(r3.Vec{X: d.Table.Center().X + d.between(-0.4, 0.4), Y: 0.12, Z: d.between(1.4, 2)}, 0, d.between(0.52, 0.7), 4), nil
+}
+
+func (d *draw) farPuck() {
+	d.room(8.2, 7.4)
+	d.T60, d.Camera, d.Noises[0].Level = d.between(0.5, 0.65), nil, d.between(-13, -7)
+	puck := r2.Vec{X: d.between(1.4, 1.9), Y: d.between(1.4, 1.9)}
+	d.Array = simulator.Ring(above(puck, 0.78), 0.032, 4)
+	for i := range 3 {
+		place := r2.Add(puck, r2.Scale(d.between(3, 4.4), floor.Heading(40*float64(i)+d.between(-3, 13))))
+		d.People = append(d.People, simulator.Seated(place.X, place.Y, floor.Azimuth(place, puck)+d.between(-60, 60)))
+	}
+	d.converse()
+}
+
 func (d *draw) oneMicrophone() {
 	d.seat(d.count(4, 6))
 	d.converse()

@@ -65,6 +65,17 @@ func TestSyntheticVoicesHaveTheirPitchAndTheRhythmOfSpeech(t *testing.T) {
 	}
 }
 
+func TestABreathBetweenTwoPausesIsNoSpeech(t *testing.T) {
+	breath, pause := say(Synthetic(2), 1), make([]float32, rate/2)
+	vec.Scale(breath, breath, 0.07)
+	speech := say(Voice{Clip: slices.Concat(say(Synthetic(0), 2), pause, breath, pause, say(Synthetic(1), 2))}, 12)
+	for part := range slices.Chunk(speech, rate/2) {
+		if level := 10 * math.Log10(power(part)); level < -18 {
+			t.Fatalf("half a second is %.0f dB under the speech", -level)
+		}
+	}
+}
+
 func TestAClipLosesItsLongPausesAndItsGain(t *testing.T) {
 	clip := slices.Concat(make([]float32, rate), say(Synthetic(0), 2), make([]float32, 3*rate), say(Synthetic(1), 2))
 	vec.Scale(clip, clip, 0.01)
