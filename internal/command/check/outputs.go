@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"talkerd/config"
+	"talkerd/internal/output/homeassistant"
 	"talkerd/internal/output/mqtt"
 )
 
@@ -21,11 +22,18 @@ func broker(ctx context.Context, room *config.Room) Finding {
 		return found(OK, "broker", "the embedded one will listen at %s, for this host only", settings.Listen)
 	}
 	address, _, _ := strings.Cut(settings.Broker, "?") // a WebSocket's query may hold a token
-	err := mqtt.Remote(settings).Try(ctx, room.Name)
-	if err != nil {
-		return found(Failed, "broker", "%s: %v", address, err)
+	topics := mqtt.Topics(room)
+	if settings.HomeAssistant {
+		topics = append(topics, homeassistant.Discovery(room.Name, room.Sensing.Zones).Topic)
 	}
-	return found(OK, "broker", "%s accepts the login, and passes on what is sent under %s", address, mqtt.Prefix(room.Name))
+	switch err := mqtt.Remote(settings).Try(ctx, room.Name, topics); {
+	case errors.Is(err, mqtt.ErrTopicsUntried):
+		return found(Warning, "broker", "%s accepts the login and passes on a trial message, but %v", address, err)
+	case err != nil:
+		return found(Failed, "broker", "%s: %v", address, err)
+	default:
+		return found(OK, "broker", "%s accepts the login, QoS 1, retention and each of the room's topics under %s", address, mqtt.Prefix(room.Name))
+	}
 }
 
 func pages(room *config.Room) Finding {

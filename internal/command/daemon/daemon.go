@@ -5,8 +5,10 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"strings"
 	"sync"
@@ -83,8 +85,8 @@ type daemon struct {
 }
 
 // Run serves the room until ctx ends, or its sound is a recording and that does.
-// It then ends the open turn and publishes all that is left. Only a wrong room
-// file, as a *config.Error, or a recording that cannot be played is an error.
+// It then ends the open turn and publishes all that is left. The only errors are a wrong room
+// file, as a *config.Error, a recording that cannot be played, and another daemon in the same room.
 func Run(ctx context.Context, options Options) error {
 	broker, stopBroker, err := provideBroker(options)
 	if err != nil {
@@ -96,6 +98,9 @@ func Run(ctx context.Context, options Options) error {
 
 func (d *daemon) run(ctx context.Context, options Options, broker string) error {
 	defer d.journal.Close()
+	if err := d.twin(); err != nil {
+		return err
+	}
 
 	// The outputs outlive ctx, to publish the stop.
 	outputs, stopOutputs := context.WithCancel(context.WithoutCancel(ctx))
@@ -132,7 +137,7 @@ func assemble(options Options, broker mqtt.Broker) *daemon {
 	d.journal = journal.Open(journal.Options{Room: room.Name, Path: room.StateFile(journal.FileName), Keep: journal.Retention(room.Keep), Metrics: m, Log: d.log})
 	d.privacy = privacy.Open(room.StateFile(privacy.FileName))
 	d.publisher = mqtt.NewPublisher(broker, room.Name, d.journal, m)
-	d.publisher.Command(mqtt.SwitchTopic, d.obey)
+	d.publisher.OnSwitch(d.obey)
 	if room.MQTT.HomeAssistant {
 		d.publisher.Discover(homeassistant.Discovery(room.Name, room.Sensing.Zones))
 	}
@@ -157,7 +162,7 @@ func (d *daemon) listen(ctx context.Context, running *sync.WaitGroup) error {
 		if !moved {
 			running.Go(playing.done.Wait)
 			d.announceStop()
-			return playing.failure()
+			return cmp.Or(playing.failure(), d.twin())
 		}
 		playing.done.Wait()
 		d.pictures.clear()
@@ -167,6 +172,15 @@ func (d *daemon) listen(ctx context.Context, running *sync.WaitGroup) error {
 		d.video.reset()
 		d.announceSwitch(d.privacy.Position())
 	}
+}
+
+// twin returns an error if another daemon has this room's state. This one must not listen: the
+// privacy switch would reach only whichever the broker had last let in, and say OFF for both.
+func (d *daemon) twin() error {
+	if err := d.journal.Fault(); errors.Is(err, journal.ErrInUse) {
+		return err
+	}
+	return nil
 }
 
 func (d *daemon) announceStop() {

@@ -22,7 +22,7 @@ const (
 )
 
 // loop is the only goroutine that touches the pipeline. It returns when ctx
-// ends, blocks is closed or the privacy switch moves, and reports whether it was the last.
+// ends, blocks is closed, a twin is found or the privacy switch moves, and reports whether it was the last.
 func (d *daemon) loop(ctx context.Context, blocks <-chan source.Block) (moved bool) {
 	ticks := time.Tick(tick)
 	for {
@@ -33,6 +33,9 @@ func (d *daemon) loop(ctx context.Context, blocks <-chan source.Block) (moved bo
 			}
 			d.step(block, len(blocks) >= behind)
 		case <-ticks:
+			if d.twin() != nil {
+				return false
+			}
 			d.inspect(len(blocks) > 0)
 		case <-d.watchdog:
 			notify("WATCHDOG=1")

@@ -37,11 +37,11 @@ func (d *daemon) keepPublishing(ctx context.Context, address string) {
 	address, _, _ = strings.Cut(address, "?") // a WebSocket's query may hold a token
 	supervise(ctx, func(ctx context.Context) error {
 		defer d.metrics.BrokerConnected.Set(0)
-		return d.publisher.Run(ctx, func() {
+		return d.publisher.Run(ctx, func(warning error) {
 			d.metrics.BrokerConnected.Set(1)
 			now := condition{state: online}
-			if err := d.publisher.Refused(); err != nil {
-				now = condition{degraded, err.Error()}
+			if warning != nil {
+				now = condition{degraded, warning.Error()}
 			}
 			d.status.set(brokerPart, now, "broker", address)
 		})

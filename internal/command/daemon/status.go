@@ -106,11 +106,11 @@ func (s *status) hearing() bool {
 	return s.conditions[audioPart].state != offline
 }
 
-// payload leaves out the broker, which has told a subscriber how it is by delivering this.
+// payload has the broker only while it is degraded. Otherwise it has said how it is by delivering this.
 func (s *status) payload() []byte {
 	fields := map[part]string{}
 	for p, now := range s.conditions {
-		if p == brokerPart {
+		if p == brokerPart && now.state != degraded {
 			continue
 		}
 		fields[p] = string(now.state)

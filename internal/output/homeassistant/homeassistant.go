@@ -79,7 +79,7 @@ func components(prefix string, zones []fusion.Zone) map[string]component {
 		"speaker": {Platform: "sensor", Name: "Speaker", Icon: "mdi:account-voice", StateTopic: state, Template: "{{ value_json.speaker | default('none') }}"},
 		"problem": {
 			Platform: "binary_sensor", Name: "Problem", Class: "problem", Category: "diagnostic", StateTopic: status, Attributes: status,
-			Template: "{{ 'ON' if 'offline' in value_json.values() or 'degraded' in [value_json.audio, value_json.journal] else 'OFF' }}",
+			Template: "{{ 'ON' if 'offline' in value_json.values() or 'degraded' in [value_json.audio, value_json.journal, value_json.get('mqtt')] else 'OFF' }}",
 		},
 		"audio": health("Audio", "audio"),
 		"video": health("Video", "video"),

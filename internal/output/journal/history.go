@@ -102,7 +102,7 @@ func (j *Journal) newestFirst(failure *error) (open string, events iter.Seq[fusi
 	}
 }
 
-// remember keeps the latest events for Turns while there is no disk to read them from. The caller holds j.mu.
+// remember keeps the latest events while there is no disk, for Turns and for the disk when it returns. The caller holds j.mu.
 func (j *Journal) remember(entries []Entry) {
 	if j.store != nil && j.fault == nil {
 		j.unsaved = nil

@@ -1,7 +1,10 @@
 package journal
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -73,4 +76,50 @@ func TestTheOpenTurnLastsUntilItsLatestWord(t *testing.T) {
 	j.Append(fusion.Event{Type: fusion.New, ID: "t", Time: at(0), Frame: fusion.Frame{T: 100, Speaker: "a"}})
 	j.Prolong(104, at(4))
 	wantTurns(t, j, 2, 9, 9, "a 0-4 open; ")
+}
+
+func TestTheTurnsOfAnOutageReachTheDiskWhenItReturns(t *testing.T) {
+	const outage = 1000
+	for name, obstruct := range map[string]func(*Options) (j *Journal, mend func()){
+		"full": func(options *Options) (*Journal, func()) {
+			j := Open(*options)
+			limit := func(bytes int) {
+				j.writing.Lock()
+				defer j.writing.Unlock()
+				j.store.db.MaxSize = bytes
+			}
+			limit(1)
+			return j, func() { limit(0) }
+		},
+		"not mounted": func(options *Options) (*Journal, func()) {
+			folder := filepath.Dir(options.Path)
+			must(t, errors.Join(os.Rename(folder, folder+".away"), os.WriteFile(folder, nil, 0o600)))
+			return Open(*options), func() { must(t, errors.Join(os.Remove(folder), os.Rename(folder+".away", folder))) }
+		},
+	} {
+		options := inTempDir(t)
+		j := Open(options)
+		speak(j, 0, "a")
+		j.Sync()
+		drain(t, j)
+		j.Close()
+
+		j, mend := obstruct(&options)
+		for i := range outage {
+			speak(j, 10+10*i, "b")
+		}
+		if j.Sync(); j.Fault() == nil {
+			t.Fatalf("%s: there is no fault", name)
+		}
+		drain(t, j)
+		mend()
+		j.retry()
+		j.Close()
+
+		j = Open(options)
+		if turns, err := j.Turns(at(0), at(1e6), 1e6); len(turns) != 1+outage || len(drain(t, j)) > 0 {
+			t.Errorf("%s: the history has %d of %d turns (%v), or some are published again", name, len(turns), 1+outage, err)
+		}
+		j.Close()
+	}
 }

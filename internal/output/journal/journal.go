@@ -28,7 +28,7 @@ type Retention struct {
 // DefaultRetention is a month of a busy room, in under 50 MB.
 func DefaultRetention() Retention { return Retention{Age: 30 * 24 * time.Hour, Events: 100_000} }
 
-// Entry is an event as it is published.
+// Entry is an event as it is published, and its place in the journal.
 type Entry struct {
 	Seq     uint64
 	Payload []byte

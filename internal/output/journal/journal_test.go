@@ -225,9 +225,11 @@ func TestAFileThatComesWithinReachIsTakenUp(t *testing.T) {
 	j.retry()
 	appendTurns(j, 1)
 	events := drain(t, j)
-	if wantRun(t, events, 1, 6); j.Fault() != nil || events[3].Type != fusion.End || events[3].Zone != "door" {
+	if wantRun(t, events[:4], 1, 4); j.Fault() != nil || events[3].Type != fusion.End || events[3].Zone != "door" {
 		t.Errorf("with fault %v, the file's open turn ended as %+v", j.Fault(), events[3])
 	}
+	wantRun(t, events[4:6], 1, 2) // repeats
+	wantRun(t, events[6:], 7, 8)
 }
 
 func TestOldEventsAreForgottenInAnEmptyRoom(t *testing.T) {
@@ -296,5 +298,40 @@ func TestFileThatCannotBeUsedIsLeftAloneAndEventsGoOn(t *testing.T) {
 				t.Error("the file was changed")
 			}
 		})
+	}
+}
+
+func TestAnEmptyFileIsLoggedAsDamage(t *testing.T) {
+	var log strings.Builder
+	options := inTempDir(t)
+	options.Log = slog.New(slog.NewTextHandler(&log, nil))
+	if Open(options).Close(); log.Len() > 0 {
+		t.Errorf("a first start logged %s", &log)
+	}
+	must(t, os.Truncate(options.Path, 0))
+	if Open(options).Close(); !strings.Contains(log.String(), "level=ERROR") || !strings.Contains(log.String(), "damaged") {
+		t.Errorf("the log has %q", &log)
+	}
+}
+
+func TestPresumedEventsAreOfferedAgainAfterARestart(t *testing.T) {
+	options := inTempDir(t)
+	options.Keep.Events = 6
+	j := Open(options)
+	appendTurns(j, 2)
+	j.Published(1)
+	j.Presumed(4)
+	appendTurns(j, 2)
+	j.Presumed(8)
+	j.Close()
+
+	j = Open(options)
+	defer j.Close()
+	if waiting := drain(t, j); waiting != nil || !j.Recall() {
+		t.Fatalf("%d events waited, or none was recalled", len(waiting))
+	}
+	wantRun(t, drain(t, j), 3, 8)
+	if j.Recall() {
+		t.Error("they were recalled twice")
 	}
 }

@@ -28,6 +28,8 @@ var (
 	metaBucket, eventsBucket, ledgerKey = []byte("meta"), []byte("events"), []byte("ledger")
 
 	errDamaged = errors.New("is damaged")
+	// ErrInUse is the Fault of a journal that another process has open.
+	ErrInUse = errors.New("is in use by another daemon; stop that one, or give each room its own room.name")
 )
 
 // ledger is all that a journal remembers besides its events.
@@ -37,6 +39,8 @@ type ledger struct {
 	// Seq is the last event made, and Published the last that needs no more sending.
 	Seq       uint64 `json:"seq"`
 	Published uint64 `json:"published"`
+	// Unproven is the first event that was given up with no proof of its delivery, or 0.
+	Unproven uint64 `json:"unproven,omitempty"`
 	// Ending is how the open turn ends if the daemon dies now.
 	Ending *fusion.Event `json:"ending,omitempty"`
 }
@@ -79,7 +83,7 @@ func explainOpen(err error) error {
 	_, errno := errors.AsType[syscall.Errno](err)
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
-		return errors.New("is in use by another daemon; give each room its own room.name")
+		return ErrInUse
 	case errno:
 		return fmt.Errorf("cannot be opened: %w", err)
 	default:

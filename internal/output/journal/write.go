@@ -48,7 +48,7 @@ func (j *Journal) Sync() {
 	j.writing.Lock()
 	defer j.writing.Unlock()
 	j.mu.Lock()
-	file, state, events, held, fault := j.store, j.ledger, j.queue, slices.Clone(j.held), j.fault
+	file, state, events, unsaved, fault := j.store, j.ledger, j.queue, slices.Clone(j.unsaved), j.fault
 	idle := len(events) == 0 && !j.dirty && (fault == nil || file == nil)
 	j.queue, j.dirty = nil, false
 	j.mu.Unlock()
@@ -65,7 +65,7 @@ func (j *Journal) Sync() {
 		wasSound, next := fault == nil, state
 		next.Seq += uint64(len(entries))
 		spareUnpublished := time.Since(j.caughtUp) < min(reprieve, j.options.Keep.Age)
-		forgotten, fault = file.save(next, append(held, entries...), j.options.Keep, spareUnpublished)
+		forgotten, fault = file.save(next, append(unsaved, entries...), j.options.Keep, spareUnpublished)
 		if fault != nil && wasSound {
 			// The file will not know of these numbers, and after a restart would give them out again.
 			state.Epoch = newEpoch()

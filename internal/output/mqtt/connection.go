@@ -1,12 +1,14 @@
 package mqtt
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"os"
 	"time"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
@@ -23,6 +25,8 @@ const (
 	// mqtt311 is the protocol level. Unless it is set, paho dials again as MQTT 3.1 and reports that error instead.
 	mqtt311 = 4
 )
+
+var errCannotConnect, errHungUp = errors.New("cannot connect"), errors.New("the broker hung up")
 
 // Broker says how to reach a broker.
 type Broker struct {
@@ -53,13 +57,14 @@ func (b Broker) connect(ctx context.Context, options *paho.ClientOptions) (*conn
 		SetConnectionLostHandler(func(_ paho.Client, err error) { drop(fmt.Errorf("connection lost: %w", err)) }).
 		SetCustomOpenConnectionFn(func(address *url.URL, _ paho.ClientOptions) (net.Conn, error) {
 			socket, err := b.dial(alive, address)
-			if err == nil {
-				context.AfterFunc(alive, func() {
-					_ = socket.Close()
-					close(cut)
-				})
+			if err != nil {
+				return nil, err
 			}
-			return socket, err
+			context.AfterFunc(alive, func() {
+				_ = socket.Close()
+				close(cut)
+			})
+			return watchedSocket{socket, drop}, nil
 		})
 	c := &connection{client: paho.NewClient(options), alive: alive, drop: drop, cut: cut}
 	err := c.await(c.client.Connect())
@@ -71,9 +76,25 @@ func (b Broker) connect(ctx context.Context, options *paho.ClientOptions) (*conn
 		return nil, fmt.Errorf("the broker refused the login (%w); check mqtt.username and mqtt.password_file", err)
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return nil, fmt.Errorf("cannot connect: %w; name the broker's authority in mqtt.ca, and use the name that is on its certificate", err)
+		return nil, fmt.Errorf("%w: %w; name the broker's authority in mqtt.ca, and use the name that is on its certificate", errCannotConnect, err)
 	}
-	return nil, fmt.Errorf("cannot connect: %w; check the scheme and port in mqtt.broker, and that the broker is running", err)
+	return nil, fmt.Errorf("%w: %w; check the scheme and port in mqtt.broker, and that the broker is running", errCannotConnect, err)
+}
+
+// watchedSocket ends its connection with errHungUp when it fails. paho would give any of several errors.
+type watchedSocket struct {
+	net.Conn
+	drop context.CancelCauseFunc
+}
+
+func (w watchedSocket) Read(data []byte) (int, error)  { return w.watch(w.Conn.Read(data)) }
+func (w watchedSocket) Write(data []byte) (int, error) { return w.watch(w.Conn.Write(data)) }
+
+func (w watchedSocket) watch(n int, err error) (int, error) {
+	if err != nil && !os.IsTimeout(err) && !errors.Is(err, net.ErrClosed) {
+		w.drop(fmt.Errorf("%w (%w)", errHungUp, err))
+	}
+	return n, err
 }
 
 func (b Broker) dial(ctx context.Context, address *url.URL) (net.Conn, error) {
@@ -95,7 +116,7 @@ func (c *connection) await(requests ...paho.Token) error {
 		select {
 		case <-request.Done():
 			if err := request.Error(); err != nil {
-				return err
+				return cmp.Or(context.Cause(c.alive), err)
 			}
 		case <-c.alive.Done():
 			return context.Cause(c.alive)

@@ -1,107 +1,146 @@
 package mqtt
 
 import (
-	"bufio"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
+	"net"
 	"net/url"
-	"slices"
+	"strings"
+	"time"
+
+	"github.com/eclipse/paho.golang/packets"
 )
 
-// The little of MQTT 5.0 that it takes to learn a broker's reason, which paho cannot speak.
 const (
 	mqtt5 = 5
-	// A packet's first byte (section 2.1). The PUBLISH is at QoS 1, and not retained.
-	connectPacket, connackPacket, publishPacket, pubackPacket, disconnectPacket = 0x10, 0x20, 0x32, 0x40, 0xe0
-	// CONNECT's flags (section 3.1.2.3).
-	cleanStart, hasPassword, hasUsername = 0x02, 0x40, 0x80
-	// Reason codes (section 2.4).
-	firstFailure, notAuthorised = 0x80, 0x87
-
-	noProperties  = 0
-	longestAnswer = 1 << 16
+	// firstFailure is the lowest reason code that refuses (MQTT 5.0, section 2.4).
+	firstFailure = 0x80
+	exactlyOnce  = 2
 )
 
-var errDenied = errors.New("not authorised")
+// errRefused says that the broker answered a message, and would not take it.
+var errRefused = errors.New("the broker forbids publishing")
 
-// publishOnce sends one message on a connection of its own. It returns errDenied if the
-// broker says that the topic is forbidden, and another error if it does not speak MQTT 5.
-func (b Broker) publishOnce(ctx context.Context, clientID, topic string, payload []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
+// enquiry is a connection in MQTT 5, where a broker states its limits and gives a reason
+// with each acknowledgement. In 3.1.1 it acknowledges even what it throws away, or hangs up.
+type enquiry struct {
+	socket net.Conn
+	limits *packets.Properties
+	lastID uint16
+	// release detaches the socket from the context that closes it.
+	release func() bool
+}
+
+// enquire logs in. It fails if the broker does not speak MQTT 5. The socket is closed when ctx ends.
+func (b Broker) enquire(ctx context.Context, clientID string) (*enquiry, error) {
 	address, err := url.Parse(b.Address)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	socket, err := b.dial(ctx, address)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	context.AfterFunc(ctx, func() { _ = socket.Close() })
-	answers := bufio.NewReader(socket)
-	exchange := func(request []byte, expected byte) (reason byte, err error) {
-		if _, err := socket.Write(request); err != nil {
-			return 0, err
-		}
-		kind, reason, err := readAnswer(answers)
-		if err == nil && (kind != expected || reason >= firstFailure) {
-			err = fmt.Errorf("the broker answered %#x, with reason %#x", kind, reason)
-		}
-		return reason, err
+	e := &enquiry{socket: socket, release: context.AfterFunc(ctx, func() { _ = socket.Close() })}
+	welcome, err := exchange[*packets.Connack](e, &packets.Connect{
+		ProtocolName: "MQTT", ProtocolVersion: mqtt5, ClientID: clientID, CleanStart: true, KeepAlive: uint16(keepAlive.Seconds()),
+		Username: b.Username, UsernameFlag: b.Username != "", Password: []byte(b.Password), PasswordFlag: b.Password != "",
+	})
+	if err == nil && welcome.ReasonCode != packets.ConnackSuccess {
+		err = errors.New(welcome.Reason())
 	}
+	if err != nil {
+		e.close()
+		return nil, err
+	}
+	e.limits = welcome.Properties
+	return e, nil
+}
 
-	if _, err := exchange(b.login(clientID), connackPacket); err != nil {
+// exchange sends a packet and reads its answer.
+func exchange[Answer packets.Packet](e *enquiry, request packets.Packet) (answer Answer, err error) {
+	_ = e.socket.SetDeadline(time.Now().Add(patience))
+	if _, err := request.WriteTo(e.socket); err != nil {
+		return answer, err
+	}
+	packet, err := packets.ReadPacket(e.socket)
+	if err != nil {
+		return answer, err
+	}
+	answer, expected := packet.Content.(Answer)
+	if !expected {
+		return answer, fmt.Errorf("the broker answered with %s", packet)
+	}
+	return answer, nil
+}
+
+// lack returns what a room needs and the broker does not offer, or nil.
+func (e *enquiry) lack() error {
+	var needs, settings []string
+	if retain := e.limits.RetainAvailable; retain != nil && *retain == 0 {
+		needs, settings = append(needs, "retained messages"), append(settings, "retain_available")
+	}
+	if e.mostQoS() < atLeastOnce {
+		needs, settings = append(needs, "QoS 1"), append(settings, "max_qos")
+	}
+	if needs == nil {
+		return nil
+	}
+	return fmt.Errorf("the broker does not allow %s, which the room's topics need; change that in its settings (in Mosquitto, %s)",
+		strings.Join(needs, " or "), strings.Join(settings, " and "))
+}
+
+func (e *enquiry) mostQoS() byte {
+	if most := e.limits.MaximumQOS; most != nil {
+		return *most
+	}
+	return exactlyOnce
+}
+
+// publish sends a message at QoS 1, not retained. The error is errRefused if the broker says no.
+func (e *enquiry) publish(topic string, payload []byte) error {
+	receipt, err := exchange[*packets.Puback](e, e.message(topic, atLeastOnce, payload))
+	if err != nil {
 		return err
 	}
-	packetID := []byte{0, 1}
-	reason, err := exchange(packet(publishPacket, text(topic), packetID, []byte{noProperties}, payload), pubackPacket)
-	_, _ = socket.Write(packet(disconnectPacket))
-	if reason == notAuthorised {
-		return errDenied
+	return verdict(topic, receipt.ReasonCode)
+}
+
+// offer asks whether the broker would take a message on a topic. It sends an empty one
+// at QoS 2 and never releases it, so a broker that waits for the release passes nothing on.
+func (e *enquiry) offer(topic string) error {
+	receipt, err := exchange[*packets.Pubrec](e, e.message(topic, exactlyOnce, nil))
+	if err != nil {
+		return err
 	}
+	return verdict(topic, receipt.ReasonCode)
+}
+
+func (e *enquiry) message(topic string, qos byte, payload []byte) *packets.Publish {
+	e.lastID = max(e.lastID+1, 1)
+	return &packets.Publish{Topic: topic, QoS: qos, PacketID: e.lastID, Payload: payload, Properties: &packets.Properties{}}
+}
+
+func verdict(topic string, reason byte) error {
+	switch {
+	case reason < firstFailure:
+		return nil
+	case reason == packets.PubackNotAuthorized:
+		return fmt.Errorf("%w to %s", errRefused, topic)
+	default:
+		return fmt.Errorf("%w to %s (MQTT 5 reason code %#x)", errRefused, topic, reason)
+	}
+}
+
+func (e *enquiry) ping() error {
+	_, err := exchange[*packets.Pingresp](e, &packets.Pingreq{})
 	return err
 }
 
-func (b Broker) login(clientID string) []byte {
-	flags, names := byte(cleanStart), text(clientID)
-	if b.Username != "" {
-		flags, names = flags|hasUsername, append(names, text(b.Username)...)
-		if b.Password != "" {
-			flags, names = flags|hasPassword, append(names, text(b.Password)...)
-		}
-	}
-	keepAliveSeconds := binary.BigEndian.AppendUint16(nil, uint16(keepAlive.Seconds()))
-	return packet(connectPacket, text("MQTT"), []byte{mqtt5, flags}, keepAliveSeconds, []byte{noProperties}, names)
-}
-
-func packet(kind byte, fields ...[]byte) []byte {
-	body := slices.Concat(fields...)
-	return append(binary.AppendUvarint([]byte{kind}, uint64(len(body))), body...)
-}
-
-func text(s string) []byte { return append(binary.BigEndian.AppendUint16(nil, uint16(len(s))), s...) }
-
-// readAnswer reads a CONNACK, PUBACK or DISCONNECT. A reason that is left out means success.
-func readAnswer(r *bufio.Reader) (kind, reason byte, err error) {
-	if kind, err = r.ReadByte(); err != nil {
-		return 0, 0, err
-	}
-	length, err := binary.ReadUvarint(r)
-	if err != nil {
-		return 0, 0, err
-	}
-	body := make([]byte, min(length, longestAnswer))
-	if _, err := io.ReadFull(r, body); err != nil {
-		return 0, 0, err
-	}
-	if kind == connackPacket && len(body) < 3 {
-		return 0, 0, errors.New("the broker answered in MQTT 3")
-	}
-	if at, known := map[byte]int{connackPacket: 1, pubackPacket: 2, disconnectPacket: 0}[kind]; known && at < len(body) {
-		reason = body[at]
-	}
-	return kind, reason, nil
+func (e *enquiry) close() {
+	e.release()
+	_ = e.socket.SetDeadline(time.Now().Add(parting * time.Millisecond))
+	_, _ = (&packets.Disconnect{}).WriteTo(e.socket)
+	_ = e.socket.Close()
 }

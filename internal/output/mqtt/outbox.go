@@ -58,7 +58,9 @@ func (o *outbox) queue(topic string) {
 func (o *outbox) resendAll() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.unsent = slices.Sorted(maps.Keys(o.retained))
+	for _, topic := range slices.Sorted(maps.Keys(o.retained)) {
+		o.queue(topic)
+	}
 }
 
 // place sets the newest position, and reports whether an unsent one made way for it.

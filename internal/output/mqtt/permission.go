@@ -5,61 +5,77 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	paho "github.com/eclipse/paho.mqtt.golang"
 )
 
 // echoWait is how long after its acknowledgement a message may take to come back.
 const echoWait = time.Second
 
-// errNoEcho has two causes, which look alike: the room may not publish, or may not read.
-var errNoEcho = errors.New("the broker does not send the room's own messages back")
+// errInDoubt ends a session in which nothing shows that the room may publish at all.
+var errInDoubt = errors.New("the broker does not send the room's own messages back")
 
-// announceAndListen says "online", and waits to hear it. In MQTT 3.1.1 a broker
-// acknowledges even what its ACL makes it throw away, so only an echo proves delivery.
-func (p *Publisher) announceAndListen(c *connection) error {
-	heard, hear := context.WithCancel(context.Background())
-	defer hear()
-	err := c.await(c.client.Subscribe(Prefix(p.room)+AvailableTopic, atMostOnce, func(_ paho.Client, echo paho.Message) {
-		if !echo.Retained() && string(echo.Payload()) == "online" {
-			hear()
-		}
-	}))
+func withRemedy(refusal error, room string) error {
+	return fmt.Errorf("%w; in the broker's ACL, let this client read and write %s#", refusal, Prefix(room))
+}
+
+// announceOnline says "online", and waits to hear it unless the broker has vouched for the room.
+func (s *session) announceOnline() error {
+	if s.vouched {
+		return s.announce("online")
+	}
+	echoes := make(chan []byte, batch)
+	if err := s.await(s.client.Subscribe(s.topic(AvailableTopic), atMostOnce, forwardTo(echoes))); err != nil {
+		return err
+	}
+	if err := s.announce("online"); err != nil {
+		return err
+	}
+	heard, err := s.awaitEcho(echoes, func(echo []byte) bool { return string(echo) == "online" })
+	if err == nil && !heard {
+		return errInDoubt
+	}
+	return err
+}
+
+// askPermission sends what is due in any case in MQTT 5, under the room's own client id:
+// "online", and failing that the oldest event. It returns an error only if the broker refuses them.
+func (p *Publisher) askPermission(ctx context.Context) error {
+	e, err := p.broker.enquire(ctx, p.clientID())
 	if err != nil {
-		return err
+		return nil //nolint:nilerr // A broker without MQTT 5 has refused nothing.
 	}
-	if err := p.announce(c, "online"); err != nil {
-		return err
+	defer e.close()
+	err = e.publish(p.topic(AvailableTopic), []byte("online"))
+	if oldest := p.events.Unpublished(1); errors.Is(err, errRefused) && len(oldest) > 0 {
+		err = e.publish(p.topic(EventsTopic), oldest[0].Payload)
 	}
-	select {
-	case <-heard.Done():
-		return nil
-	case <-c.alive.Done():
-		return context.Cause(c.alive)
-	case <-time.After(echoWait):
-		c.leave()
-		return errNoEcho
+	if errors.Is(err, errRefused) {
+		return withRemedy(fmt.Errorf("%w, so events wait in the journal", err), p.room)
+	}
+	return nil
+}
+
+// explainHangUp finds out why a broker closed the connection, for which MQTT 3.1.1 gives no reason.
+func (p *Publisher) explainHangUp(ctx context.Context, err error) error {
+	if lack := p.broker.lack(ctx, p.secondID()); lack != nil {
+		return lack
+	}
+	twin := fmt.Sprintf("another daemon has the room name %s, and the broker allows one %s", p.room, p.clientID())
+	switch {
+	case errors.Is(err, errCannotConnect):
+		return err
+	case p.hungUpOnEvents:
+		return fmt.Errorf("%w; if this repeats, its ACL forbids %s, or %s", err, p.topic(EventsTopic), twin)
+	default:
+		return fmt.Errorf("%w; if this repeats, %s", err, twin)
 	}
 }
 
-// askPermission finds out why there was no echo, by sending in MQTT 5 what is due in any case: the
-// oldest event, or else "online". It returns what to warn of, or an error if publishing is denied.
-func (p *Publisher) askPermission(ctx context.Context) (warning, err error) {
-	topic, payload := Prefix(p.room)+AvailableTopic, []byte("online")
-	oldest := p.events.Unpublished(1)
-	if len(oldest) > 0 {
-		topic, payload = Prefix(p.room)+EventsTopic, oldest[0].Payload
+// lack returns what a room needs and the broker says that it does not offer, or nil.
+func (b Broker) lack(ctx context.Context, clientID string) error {
+	e, err := b.enquire(ctx, clientID)
+	if err != nil {
+		return nil //nolint:nilerr // It has said nothing.
 	}
-	remedy := fmt.Sprintf("in its ACL, let this client read and write %s#", Prefix(p.room))
-	switch err := p.broker.publishOnce(ctx, p.clientID(), topic, payload); {
-	case errors.Is(err, errDenied):
-		return nil, fmt.Errorf("the broker forbids publishing to %s, so events wait in the journal; %s", topic, remedy)
-	case err != nil:
-		return fmt.Errorf("%w: events are sent but may be thrown away, and commands may not arrive; %s", errNoEcho, remedy), nil
-	}
-	if len(oldest) > 0 {
-		p.metrics.Published.Inc()
-		p.events.Published(oldest[0].Seq)
-	}
-	return fmt.Errorf("%w: it takes them, but commands may not arrive; %s", errNoEcho, remedy), nil
+	defer e.close()
+	return e.lack()
 }

@@ -2,10 +2,12 @@ package mqtt_test
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,6 +28,8 @@ type room struct {
 	*mqtt.Publisher
 	journal *journal.Journal
 	metrics *metrics.Metrics
+	// warning is the text of the latest report.
+	warning *atomic.Value
 }
 
 func newRoom(t *testing.T, broker mqtt.Broker) room {
@@ -35,7 +39,18 @@ func newRoom(t *testing.T, broker mqtt.Broker) room {
 		Room: "den", Path: filepath.Join(t.TempDir(), "journal.db"), Keep: journal.DefaultRetention(), Metrics: m, Log: slog.New(slog.DiscardHandler),
 	})
 	t.Cleanup(events.Close)
-	return room{mqtt.NewPublisher(broker, "den", events, m), events, m}
+	return room{mqtt.NewPublisher(broker, "den", events, m), events, m, new(atomic.Value)}
+}
+
+func (r room) note(warning error) { r.warning.Store(fmt.Sprint(warning)) }
+
+// awaitWarning waits for a report that contains text. One of nothing wrong is "<nil>".
+func (r room) awaitWarning(t *testing.T, text string) {
+	t.Helper()
+	mosquitto.Eventually(t, "the publisher reports "+text, func() bool {
+		latest, _ := r.warning.Load().(string)
+		return strings.Contains(latest, text)
+	})
 }
 
 func plain(broker *mosquitto.Broker) mqtt.Broker {
@@ -53,7 +68,7 @@ func (r room) happen(events int) {
 func (r room) start(t *testing.T) (stop func(), outcome <-chan error) {
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error, 1)
-	go func() { ended <- r.Run(ctx, func() {}) }()
+	go func() { ended <- r.Run(ctx, r.note) }()
 	return cancel, ended
 }
 

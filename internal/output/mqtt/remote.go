@@ -6,3 +6,20 @@ import "talkerd/config"
 func Remote(settings config.MQTT) Broker {
 	return Broker{Address: settings.Broker, Username: settings.Username, Password: settings.Password, TLS: settings.TLS}
 }
+
+// Topics lists every topic under a room's Prefix that its daemon publishes on, in full.
+func Topics(room *config.Room) []string {
+	topics := []string{AvailableTopic, EnabledTopic, EventsTopic, StateTopic, PositionTopic, SpeakersTopic, PeopleTopic, StatusTopic}
+	if room.MQTT.Snapshot {
+		topics = append(topics, SnapshotTopic)
+	}
+	for _, zone := range room.Sensing.Zones {
+		if !zone.Ignore {
+			topics = append(topics, ZoneTopic+zone.Name)
+		}
+	}
+	for i, topic := range topics {
+		topics[i] = Prefix(room.Name) + topic
+	}
+	return topics
+}

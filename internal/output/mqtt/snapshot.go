@@ -10,10 +10,10 @@ func (p *Publisher) Snapshot(jpeg func() []byte) {
 	p.wake()
 }
 
-func (p *Publisher) publishSnapshot(c *connection) {
-	if jpeg := p.snapshot.Swap(nil); jpeg != nil {
+func (s *session) publishSnapshot() {
+	if jpeg := s.snapshot.Swap(nil); jpeg != nil {
 		if payload := (*jpeg)(); payload != nil {
-			p.publish(c, message{SnapshotTopic, payload}, atMostOnce, false)
+			s.publish(message{SnapshotTopic, payload}, atMostOnce, false)
 		}
 	}
 }

@@ -89,3 +89,36 @@ func TestABrokerIsReachedByTLSWithSystemdsCredentials(t *testing.T) {
 	daemon.wantNoPassword(inbox)
 	daemon.stop()
 }
+
+func TestAForbiddenTopicIsNamedInTheStatusAndByCheck(t *testing.T) {
+	t.Parallel()
+	r := newRoom(t, monologue(30))
+	rules := write(t, r.path("acl"), "topic readwrite #\nuser den\ntopic readwrite talkerd/den/#\ntopic deny talkerd/den/events\ntopic deny talkerd/den/enabled/set\n")
+	broker := mosquitto.New(t, "acl_file "+rules, "max_queued_messages 1000")
+	write(t, r.path("secret"), "unchecked")
+	r.mqtt = "broker: tcp://" + broker.Port().Address + "\n  username: den\n  password_file: secret"
+	inbox, daemon := broker.Subscribe("den"), r.run()
+	for _, text := range []string{`"mqtt":"degraded"`, "talkerd/den/events", "talkerd/den/enabled/set"} {
+		inbox.Await("status", text)
+	}
+	checked := start(t, nil, "check", "--for", "1s", r.path("room.yaml"))
+	checked.wantExit(1)
+	wantText(t, "the findings", read(t, checked.stdout), "FAIL  broker", "talkerd/den/events", "talkerd/den/enabled/set")
+	daemon.stop()
+}
+
+func TestASecondDaemonOnOneStateFolderNeitherListensNorSpeaks(t *testing.T) {
+	t.Parallel()
+	broker := mosquitto.New(t)
+	inbox := broker.Subscribe("den")
+	room := bare(t, "den", "broker: 'tcp://"+broker.Port().Address+"'", quietArray(t)+"\nstate_dir: state")
+	first := start(t, nil, "run", room)
+	inbox.Await("available", "online")
+	second := start(t, nil, "run", room)
+	second.wantExit(1)
+	wantText(t, "the message", second.log(), "in use by another daemon", "room.name")
+	if said := inbox.Payloads("available"); len(said) != 1 || strings.Contains(second.log(), "audio is online") {
+		t.Errorf("the room has said %q, or the second daemon listened", said)
+	}
+	first.stop()
+}

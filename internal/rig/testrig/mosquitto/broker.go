@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"talkerd/internal/input/child"
@@ -72,6 +73,9 @@ func (b *Broker) Kill() {
 	}
 	b.process = nil
 }
+
+// Reload has the broker read its ACL again, with its clients still connected.
+func (b *Broker) Reload() { check(b.t, b.process.Process.Signal(syscall.SIGHUP)) }
 
 // Freeze stops the broker with its connections open.
 func (b *Broker) Freeze() { testrig.Freeze(b.process.Process, true) }
