@@ -11,9 +11,9 @@ import (
 	"talkerd/config"
 )
 
-// mostViewers bounds the guarded requests under way, event streams included.
-// It is well under mostConnections, so that viewers never crowd out a scrape.
-const mostViewers = 32
+// mostViewers bounds the guarded requests under way. It is well over the dashboard's limit on
+// streams, so that they crowd out no request, and under mostConnections, which leaves room for scrapes.
+const mostViewers = 96
 
 // guard keeps what shows the room from strangers: from the network until there
 // is a password, and from other sites' pages in the browser of someone who may look.

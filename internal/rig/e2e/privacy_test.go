@@ -4,9 +4,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/crypto/bcrypt"
 
@@ -117,28 +119,37 @@ func TestPagesTakeTLSAndAPasswordAndRefuseForeignSites(t *testing.T) {
 	daemon.stop()
 }
 
-func TestAConnectionPastTheLimitIsRefused(t *testing.T) {
+func TestIdleConnectionsAndUnreadStreamsMakeWayForOthers(t *testing.T) {
 	t.Parallel()
 	daemon := start(t, nil, "run", bare(t, "den", "listen: '127.0.0.1:0'", quietArray(t)))
 	address := daemon.find(daemon.stderr, `"http is online" address=http://(\S+)\n`)
-	var open []net.Conn
-	for answered := true; answered && len(open) < 200; {
-		conn, err := net.Dial("tcp", address)
-		check(t, err)
-		open = append(open, conn)
-		_, _ = io.WriteString(conn, "HEAD /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
-		_, err = conn.Read(make([]byte, 1))
-		answered = err == nil
+	daemon.awaitMetric("frames_total", 1)
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	for _, request := range []string{"", "GET /heal", "HEAD /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n", "GET /api/stream HTTP/1.0\r\nHost: localhost\r\n\r\n"} {
+		var crowd []net.Conn
+		for range 140 {
+			conn, err := net.Dial("tcp", address)
+			check(t, err)
+			crowd = append(crowd, conn)
+			if _, _ = io.WriteString(conn, request); strings.HasSuffix(request, "\n") {
+				_, err = conn.Read(make([]byte, 1))
+				check(t, err)
+			}
+		}
+		for _, path := range []string{"/healthz", "/metrics", "/api/state", "/api/stream"} {
+			response, err := client.Get("http://" + address + path)
+			check(t, err)
+			if response.Body.Close(); response.StatusCode != http.StatusOK {
+				t.Errorf("after %q, %s answered %d", request, path, response.StatusCode)
+			}
+		}
+		check(t, crowd[0].SetDeadline(time.Now().Add(time.Minute)))
+		if _, err := io.Copy(io.Discard, crowd[0]); os.IsTimeout(err) {
+			t.Errorf("after %q, the oldest connection is still open", request)
+		}
+		for _, conn := range crowd {
+			conn.Close()
+		}
 	}
-	if len(open) != 129 {
-		t.Errorf("connection %d was the first to be refused, want 129", len(open))
-	}
-	for _, conn := range open {
-		conn.Close()
-	}
-	mosquitto.Eventually(t, "there is room again", func() bool {
-		response, err := http.Head("http://" + address + "/healthz")
-		return err == nil && response.Body.Close() == nil
-	})
 	daemon.stop()
 }

@@ -10,7 +10,6 @@ import (
 	"math"
 	"net/http"
 	"sync"
-	"time"
 
 	"talkerd/config"
 	"talkerd/internal/output/journal"
@@ -48,6 +47,7 @@ type Dashboard struct {
 	routes   *http.ServeMux
 	moment   latest.Value[moment]
 	forecast func() forecast
+	streams  streams
 }
 
 // New returns the dashboard of a silent room.
@@ -89,35 +89,6 @@ func answerWith(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(append(encoded, '\n'))
-}
-
-const (
-	// heartbeat is the longest that a stream stays silent, so that each end can tell when the other has gone.
-	heartbeat = time.Second
-	// patience is how long a viewer may take over one message before it is hung up on.
-	patience = 10 * time.Second
-)
-
-// stream sends a message at once, again when the channel that came with it is
-// closed or a heartbeat has passed, and so on until the viewer leaves.
-func stream(w http.ResponseWriter, r *http.Request, contentType string, next func() (message []byte, changed <-chan struct{})) {
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds messages back
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Time{})
-	for r.Method != http.MethodHead {
-		message, changed := next()
-		_ = control.SetWriteDeadline(time.Now().Add(patience))
-		if _, err := w.Write(message); err != nil || control.Flush() != nil {
-			return
-		}
-		select {
-		case <-changed:
-		case <-time.After(heartbeat):
-		case <-r.Context().Done():
-			return
-		}
-	}
 }
 
 // rounded keeps so many decimals.

@@ -55,7 +55,7 @@ func (d *Dashboard) serveStill(w http.ResponseWriter, _ *http.Request) {
 // serveMotion sends MJPEG. While there is no picture it sends a blank one, since a viewer would go on showing the last.
 func (d *Dashboard) serveMotion(w http.ResponseWriter, r *http.Request) {
 	opening := []byte("--" + boundary + "\r\n")
-	stream(w, r, "multipart/x-mixed-replace; boundary="+boundary, func() ([]byte, <-chan struct{}) {
+	d.streams.serve(w, r, "multipart/x-mixed-replace; boundary="+boundary, func() ([]byte, <-chan struct{}) {
 		shot, changed := d.options.Monitor.Newest()
 		jpeg := shot.JPEG()
 		if jpeg == nil {

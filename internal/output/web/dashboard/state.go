@@ -72,7 +72,7 @@ func (d *Dashboard) serveState(w http.ResponseWriter, _ *http.Request) {
 // serveStream sends the room as a server-sent event, and then each state.
 func (d *Dashboard) serveStream(w http.ResponseWriter, r *http.Request) {
 	opening := appendEvent(nil, "room", describe(d.options.Room))
-	stream(w, r, "text/event-stream", func() ([]byte, <-chan struct{}) {
+	d.streams.serve(w, r, "text/event-stream", func() ([]byte, <-chan struct{}) {
 		latest, changed := d.moment.Get()
 		message := appendEvent(opening, "state", d.state(latest))
 		opening = nil
