@@ -76,7 +76,7 @@ func (d *Decider) Decide(t float64, evidence Evidence) (Frame, []Event) {
 		d.talk.rename(from, into)
 		events = d.turns.merge(events, t, from, into)
 	}
-	d.talk.add(frame.Speaker)
+	d.talk.add(frame)
 	d.people = append(d.people[:0], evidence.People...)
 	return frame, d.turns.step(events, frame, evidence)
 }

@@ -1,37 +1,31 @@
 package fusion
 
 import (
-	"math"
+	"slices"
 	"strconv"
-
-	"talkerd/floor"
 )
 
 const (
-	// Two must talk at once for crosstalkDwell seconds before the state says so. It takes
-	// crosstalkFade to wear off, since even then one of them is often the only one heard.
-	crosstalkDwell, crosstalkFade = 0.5, 1.5
+	// crosstalkDwell is how long, in seconds, two must talk at once before the state says so: longer than an "mm-hm" and its hangover.
+	crosstalkDwell = 1.0
 	// farEndDwell is how long, in seconds, the loudspeakers must talk before the state says so.
 	farEndDwell = 0.2
-	// settling is the start of a turn, in seconds, during which a change of
-	// speaker corrects the first guess, and is no change of turn.
-	settling = 0.7
-	// Nobody goes leapMetres, or leapDegrees round the array, from one frame to the next.
-	leapMetres, leapDegrees = 0.5, 20.0
 	// tick is less than any difference between media times that counts, in seconds.
 	tick = 1e-6
 )
 
-// turn is one talker's hold on the floor.
+// turn is the time for which one talker holds the floor.
 type turn struct {
 	id string
-	// start and lastWord are the media times between which the holder spoke.
-	start, lastWord float64
+	// onset and lastWord are the media times between which the holder spoke, and lastFrame is that of the latest frame to show them.
+	onset, lastWord, lastFrame float64
+	// overlap is the seconds up to lastWord in which someone else spoke, and interjected those since.
+	overlap, interjected float64
 	// frame is the holder's latest, with the speaker and zone that were announced.
 	frame Frame
 }
 
-// turns follows who holds the floor.
+// turns follows who holds the floor. It takes each frame's ids as they are.
 type turns struct {
 	prefix   string
 	zones    Zones
@@ -39,62 +33,84 @@ type turns struct {
 
 	count int
 	open  bool
-	turn  turn
-	// The frames of speech, of a rival and of another zone that have come in a row.
-	speech, rival, zone run
-	// silentSince is the media time of the last frame with speech.
-	silentSince       float64
-	crosstalk, farEnd latch
+	// turn is the open one, or else the last.
+	turn      turn
+	stretches stretches
+	// The frames of speech, of one dominant talker and of another zone that have come in a row.
+	speech, dominant, zone run
+	// together is the seconds for which two have talked at once, in a spell whose latest frame was at lastTogether.
+	together, lastTogether float64
+	farEnd                 latch
 }
 
 // step appends the events that a frame causes.
 func (ts *turns) step(events []Event, frame Frame, evidence Evidence) []Event {
 	t := frame.T
-	ts.crosstalk.follow(frame.Speaking && evidence.Crosstalk || len(frame.Others) > 0, crosstalkDwell, crosstalkFade)
+	ts.stretches.follow(frame)
 	ts.farEnd.follow(evidence.FarEnd, farEndDwell, ts.settings.End)
-	if !frame.Speaking {
-		ts.speech, ts.rival, ts.zone = run{}, run{}, run{}
-		if ts.open && t-ts.silentSince+tick >= ts.settings.End {
-			events = ts.end(events, t)
-		}
-		return events
+	if len(frame.Others) > 0 || frame.Speaking && evidence.Crosstalk {
+		ts.together, ts.lastTogether = ts.together+FramePeriod, t
+	} else if !frame.Speaking || t-ts.lastTogether > bridge+tick {
+		ts.together = 0
 	}
-	ts.silentSince = t
-	spoken := ts.speech.hold("", t)
+	if !frame.Speaking {
+		ts.speech, ts.dominant, ts.zone = run{}, run{}, run{}
+		return ts.lapse(events, t)
+	}
+
+	spoken, dominated := ts.speech.hold("", t), ts.dominant.hold(frame.Speaker, t)
+	holder := ts.turn.frame.Speaker
 	switch {
 	case !ts.open:
-		if spoken >= ts.settings.Announce {
-			events = ts.begin(events, frame, ts.speech.since, evidence)
-		}
-	case ts.unsettled(frame):
-	case frame.Speaker == ts.turn.frame.Speaker || frame.Speaker == "":
-		events = ts.carryOn(events, frame, evidence)
-	case ts.turn.frame.Speaker == "" || t-ts.turn.start <= settling && ts.speech.since <= ts.turn.start:
-		ts.turn.frame, ts.turn.lastWord = frame, t-evidence.Quiet
-		events = append(events, ts.event(Update, t))
+	case frame.Speaker == holder || holder == "" || frame.Speaker == "" && dominated >= ts.settings.Switch:
+		return ts.carryOn(events, frame, evidence)
+	case frame.Speaker == "": // Their id may be about to come.
+		return events
 	default:
-		events = ts.challenge(events, frame, evidence)
+		events = ts.challenge(events, frame, evidence, dominated-evidence.Quiet)
+	}
+	if !ts.open && spoken >= ts.settings.Announce {
+		events = ts.begin(events, frame, evidence)
 	}
 	return events
 }
 
-// unsettled reports whether a frame may be the first of another talker, whose id has yet to
-// come: it names no rival, but follows a silence with no name, or is at another place.
-func (ts *turns) unsettled(frame Frame) bool {
-	held := ts.turn.frame
-	if held.Speaker == "" || frame.Speaker != "" && frame.Speaker != held.Speaker || frame.T > max(ts.turn.lastWord, ts.speech.since)+settling {
-		return false
+// lapse ends the turn of a holder who has been silent for long enough.
+func (ts *turns) lapse(events []Event, t float64) []Event {
+	if ts.open && t-ts.turn.lastFrame+tick >= ts.settings.End {
+		return ts.end(events, t)
 	}
-	if frame.Speaker == "" && ts.speech.since > ts.turn.lastWord {
-		return true
-	}
-	if held.X.Known && frame.X.Known {
-		return math.Hypot(frame.X.Value-held.X.Value, frame.Y.Value-held.Y.Value) > leapMetres
-	}
-	return held.Azimuth.Known && frame.Azimuth.Known && math.Abs(floor.Turn(held.Azimuth.Value, frame.Azimuth.Value)) > leapDegrees
+	return events
 }
 
-// carryOn follows the holder, and announces a change of zone once it has lasted.
+// challenge ends the turn if another talker has dominated for long enough, or the holder has fallen silent.
+func (ts *turns) challenge(events []Event, frame Frame, evidence Evidence, dominated float64) []Event {
+	if slices.ContainsFunc(frame.Others, func(other Who) bool { return other.Speaker == ts.turn.frame.Speaker }) {
+		ts.credit(frame, evidence)
+	} else if evidence.Quiet < FramePeriod {
+		ts.turn.interjected += FramePeriod
+	}
+	switch {
+	case dominated >= ts.settings.Switch:
+		return ts.end(events, frame.T)
+	case ts.speech.since > ts.turn.lastFrame+tick && evidence.Quiet < FramePeriod:
+		return ts.lapse(events, frame.T)
+	default:
+		return events
+	}
+}
+
+// credit notes that the holder speaks in a frame.
+func (ts *turns) credit(frame Frame, evidence Evidence) {
+	turn := &ts.turn
+	turn.lastWord, turn.lastFrame = frame.T-evidence.Quiet, frame.T
+	turn.overlap, turn.interjected = turn.overlap+turn.interjected, 0
+	if len(frame.Others) > 0 {
+		turn.overlap += FramePeriod
+	}
+}
+
+// carryOn follows the holder. It announces their id and name when those come, and a change of zone once it has lasted.
 func (ts *turns) carryOn(events []Event, frame Frame, evidence Evidence) []Event {
 	held := ts.turn.frame
 	placed := held.X.Known || held.Azimuth.Known && !evidence.Place.Located
@@ -108,57 +124,63 @@ func (ts *turns) carryOn(events []Event, frame Frame, evidence Evidence) []Event
 			zone = kept
 		}
 	default:
-		frame.X, frame.Y, frame.Sigma, frame.Azimuth = held.X, held.Y, held.Sigma, held.Azimuth
+		frame.X, frame.Y, frame.Z, frame.Sigma, frame.Azimuth = held.X, held.Y, held.Z, held.Sigma, held.Azimuth
 	}
-	frame.Speaker, frame.Zone = held.Speaker, zone
-	ts.turn.frame, ts.turn.lastWord, ts.rival = frame, frame.T-evidence.Quiet, run{}
-	if zone != held.Zone {
+	if frame.Zone = zone; frame.Speaker == "" {
+		frame.Speaker, frame.Name = held.Speaker, held.Name
+	}
+	ts.turn.frame = frame
+	ts.credit(frame, evidence)
+	if zone != held.Zone || frame.Speaker != held.Speaker || frame.Name != held.Name {
 		events = append(events, ts.event(Update, frame.T))
 	}
 	return events
 }
 
-// challenge hands the turn to another talker: at once if the holder had fallen
-// silent before they began, and otherwise when they have kept talking.
-func (ts *turns) challenge(events []Event, frame Frame, evidence Evidence) []Event {
-	needed := ts.settings.Switch
-	talked := ts.rival.hold(frame.Speaker, frame.T) - evidence.Quiet
-	if ts.speech.since > ts.turn.lastWord {
-		needed = min(needed, ts.settings.Announce+FramePeriod)
-	}
-	if talked < needed {
-		return events
-	}
-	return ts.begin(ts.end(events, frame.T), frame, ts.rival.since, evidence)
-}
-
-func (ts *turns) begin(events []Event, frame Frame, start float64, evidence Evidence) []Event {
+func (ts *turns) begin(events []Event, frame Frame, evidence Evidence) []Event {
+	last, speech := ts.turn, ts.stretches.of(frame.Speaker)
 	ts.count++
-	ts.open, ts.rival, ts.zone = true, run{}, run{}
-	ts.turn = turn{id: ts.prefix + "-t" + strconv.Itoa(ts.count), start: start, lastWord: frame.T - evidence.Quiet, frame: frame}
-	return append(events, ts.event(New, frame.T))
+	ts.open, ts.zone = true, run{}
+	ts.turn = turn{
+		id: ts.prefix + "-t" + strconv.Itoa(ts.count), frame: frame,
+		onset: max(speech.onset, last.onset), lastWord: frame.T - evidence.Quiet, lastFrame: frame.T, overlap: speech.overlap,
+	}
+	event := ts.event(New, frame.T)
+	event.Elapsed = round(frame.T-ts.turn.onset, 1)
+	if last.lastWord > ts.turn.onset+FramePeriod+tick && speech.overlap > 0 {
+		event.Interrupted = last.frame.Speaker
+	}
+	return append(events, event)
 }
 
 func (ts *turns) end(events []Event, t float64) []Event {
 	ts.open = false
+	if speech := ts.stretches.of(ts.turn.frame.Speaker); speech != nil {
+		speech.onset, speech.overlap = ts.turn.lastWord, 0 // The rest may become another turn.
+	}
 	event := ts.event(End, t)
-	event.Speaking = false
-	event.Duration = Measured(round(max(ts.turn.lastWord-ts.turn.start, FramePeriod), 1))
+	event.Speaking, event.Others = false, nil
+	event.Duration = Measured(round(max(ts.turn.lastWord-ts.turn.onset, FramePeriod), 1))
+	event.Overlap = Measured(min(round(ts.turn.overlap, 1), event.Duration.Value))
 	return append(events, event)
 }
 
 // merge appends the event that joins two ids, and renames the holder if it is theirs that goes.
 func (ts *turns) merge(events []Event, t float64, from, into string) []Event {
 	events = append(events, Event{V: EventVersion, Type: Merge, Frame: Frame{T: t, Speaker: into}, Merged: from})
-	if ts.open && ts.turn.frame.Speaker == from {
-		ts.turn.frame.Speaker = into
-		events = append(events, ts.event(Update, t))
+	if speech := ts.stretches.of(from); speech != nil && ts.stretches.of(into) == nil {
+		speech.speaker = into
+	}
+	if ts.turn.frame.Speaker == from {
+		if ts.turn.frame.Speaker = into; ts.open {
+			events = append(events, ts.event(Update, t))
+		}
 	}
 	return events
 }
 
 func (ts *turns) interrupt(t float64) []Event {
-	ts.speech, ts.crosstalk, ts.farEnd = run{}, latch{}, latch{}
+	ts.speech, ts.dominant, ts.stretches, ts.together, ts.farEnd = run{}, run{}, nil, 0, latch{}
 	if !ts.open {
 		return nil
 	}
@@ -172,14 +194,15 @@ func (ts *turns) event(kind EventType, t float64) Event {
 }
 
 func (ts *turns) state() State {
+	holder := ts.turn.frame
+	state := State{Activity: Talking, Speaker: holder.Speaker, Name: holder.Name, Zone: holder.Zone}
 	switch {
-	case ts.open && ts.crosstalk.on:
-		return State{Crosstalk, ts.turn.frame.Speaker, ts.turn.frame.Zone}
-	case ts.open:
-		return State{Talking, ts.turn.frame.Speaker, ts.turn.frame.Zone}
-	case ts.farEnd.on:
+	case !ts.open && ts.farEnd.on:
 		return State{Activity: FarEnd}
-	default:
+	case !ts.open:
 		return State{Activity: Silence}
+	case ts.together+tick >= crosstalkDwell:
+		state.Activity = Crosstalk
 	}
+	return state
 }

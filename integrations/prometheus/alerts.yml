@@ -51,6 +51,14 @@ groups:
           summary: "{{ $labels.room }} cannot stay connected to its broker"
           description: "Events wait in the journal. The daemon's log has the reason."
 
+      - alert: TalkerdTopicForbidden
+        expr: (talkerd_health{part="mqtt", state="degraded"} == 1) * on (job, instance) group_left (room) talkerd_room_info
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The broker keeps events or privacy commands from {{ $labels.room }}"
+          description: "Mend the broker's ACL. The status topic and the daemon's log name the topic."
+
       - alert: TalkerdDuplicateRoom
         expr: count by (room) (talkerd_room_info) > 1
         for: 10m

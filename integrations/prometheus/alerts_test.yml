@@ -126,6 +126,21 @@ tests:
               summary: "den cannot write its journal"
               description: "A restart would lose unpublished events. Check the space and permissions of the state folder."
 
+  - name: a forbidden topic alerts once it lasts
+    interval: 1m
+    input_series:
+      - *den
+      - {series: 'talkerd_health{job="talkerd", instance="a", part="mqtt", state="degraded"}', values: 0x4 1x20}
+    alert_rule_test:
+      - {alertname: TalkerdTopicForbidden, eval_time: 8m, exp_alerts: []}
+      - alertname: TalkerdTopicForbidden
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: talkerd, instance: a, room: den, part: mqtt, state: degraded}
+            exp_annotations:
+              summary: "The broker keeps events or privacy commands from den"
+              description: "Mend the broker's ACL. The status topic and the daemon's log name the topic."
+
   - name: old losses are no alert, new ones are
     interval: 1m
     input_series:

@@ -45,7 +45,7 @@ func (r *results) addEvents(events []fusion.Event) error {
 	for _, event := range events {
 		r.seq++
 		event.Room, event.Seq, event.Epoch = r.summary.Room, r.seq, epoch
-		event.Time = time.UnixMilli(int64(math.Round(1000 * event.T))).UTC()
+		event.Stamp(time.UnixMilli(int64(math.Round(1000 * event.T))))
 		if err := r.encode(r.events, event); err != nil {
 			return err
 		}

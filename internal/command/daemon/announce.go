@@ -20,13 +20,19 @@ type speakers struct {
 	Speakers []fusion.Share `json:"speakers"`
 }
 
+// position is the payload of the position topic.
+type position struct {
+	Time time.Time `json:"time"`
+	fusion.Frame
+}
+
 // announceFrame publishes and counts a frame whose last sample was captured at the given time.
 func (d *daemon) announceFrame(frame fusion.Frame, captured time.Time) {
 	d.metrics.Frames.Inc()
 	if !frame.Speaking {
 		return
 	}
-	if payload, err := json.Marshal(frame); err == nil {
+	if payload, err := json.Marshal(position{fusion.Timestamp(d.wallTime(captured)), frame}); err == nil {
 		d.publisher.Position(payload, captured)
 	} else {
 		d.log.Error("dropped a frame that cannot be encoded", "reason", err)
@@ -44,7 +50,7 @@ func (d *daemon) announceTurns(result pipeline.Result, captured time.Time) {
 		d.announceState(result.State)
 	}
 	for _, event := range result.Events {
-		event.Time = d.wallTime(captured)
+		event.Stamp(d.wallTime(captured))
 		d.journal.Append(event)
 		d.metrics.Events.WithLabelValues(string(event.Type)).Inc()
 		d.log.Debug("event", "type", event.Type, "turn", event.ID, "speaker", event.Speaker, "zone", event.Zone)
@@ -80,7 +86,8 @@ func (d *daemon) announceShares(shares []fusion.Share) {
 func (d *daemon) announceStart() {
 	d.announceState(fusion.State{Activity: fusion.Silence})
 	d.announceShares(nil)
-	countFaults(d.metrics, d.room.Sensing.Array.Microphones, nil)
+	d.clearPeople()
+	countFaults(d.metrics, d.room.Sensing, nil)
 	for _, zone := range d.room.Sensing.Zones {
 		if !zone.Ignore {
 			d.metrics.ZoneSpeech.WithLabelValues(zone.Name)

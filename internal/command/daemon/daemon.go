@@ -76,6 +76,7 @@ type daemon struct {
 	heard       time.Time // when the latest block was captured
 	interrupted bool      // no turn can be open
 	state       fusion.State
+	people      listed
 	faults      []array.Fault
 	videoFault  string
 	stillness   stillness

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -73,7 +74,7 @@ func TestFaultsAreNamedWhileTheyLast(t *testing.T) {
 	}
 
 	report(pipeline.Result{Faults: []array.Fault{{Channel: 1, Condition: array.Clipping}}, VideoFault: "the picture is dark"})
-	inbox.Await("status", `"audio":"degraded","audio_reason":"channel 1 is clipping"`)
+	inbox.Await("status", `"audio":"degraded","audio_reason":"channel 1 is clipping; turn its gain down"`)
 	inbox.Await("status", `"video":"degraded","video_reason":"the picture is dark"`)
 	if text := log.String(); testutil.ToFloat64(clipping) != 1 || !strings.Contains(text, "channel 1 is clipping") || !strings.Contains(text, "is dark") {
 		t.Errorf("the metric is %v, and the log has:\n%s", testutil.ToFloat64(clipping), text)
@@ -127,4 +128,42 @@ func TestRetriesSlowDownButNeverWaitOverFiveSeconds(t *testing.T) {
 			t.Errorf("the waits began %v, and the longest was %v", waits[:10], slices.Max(waits))
 		}
 	})
+}
+
+func TestEachRemedyIsGivenOnceAndTheReferenceIsNamed(t *testing.T) {
+	dead, reference := []array.Fault{{Channel: 1, Condition: array.Dead}, {Channel: 2, Condition: array.Dead}}, array.Fault{Channel: 5, Condition: array.Miswired}
+	for microphones, want := range map[int]string{2: "every microphone channel is dead; ", 4: "channel 1 is dead, channel 2 is dead; "} {
+		want += dead[0].Remedy() + "; and " + reference.String()
+		if got := audioCondition(microphones, append(dead, reference)); got != (condition{degraded, want}) {
+			t.Errorf("with %d microphones, got %v", microphones, got)
+		}
+	}
+}
+
+func TestPeopleKeepTheirTimesAcrossAGapInTheSound(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // It starts at midnight.
+		d := &daemon{wall: time.Now, frames: 1000, heard: time.Now()}
+		present := []fusion.Person{{Who: fusion.Who{Speaker: "a-1", Name: `Zoë "Z"`, Zone: "door"}, Heard: fusion.Measured(40)}}
+		d.datePeople(present)
+		time.Sleep(time.Hour)
+		d.frames, d.heard, present[0].Seen = 1010, time.Now(), fusion.Measured(100.5)
+		want := `{"people":[{"speaker":"a-1","name":"Zoë \"Z\"","zone":"door","speaking":false,` +
+			`"last_heard":"1999-12-31T23:59:00Z","last_seen":"2000-01-01T00:59:59.5Z"}]}`
+		if got := string(encode(d.datePeople(present))); got != want {
+			t.Errorf("got %s", got)
+		}
+	})
+}
+
+func TestAPositionHasItsTimeAndANewTurnItsOnset(t *testing.T) {
+	d, inbox := connected(t, io.Discard)
+	frame, captured := fusion.Frame{T: 5, Speaking: true}, time.Now().Add(time.Hour) // never stale
+	d.report(pipeline.Result{Frame: frame, Events: []fusion.Event{{V: 1, Type: fusion.New, ID: "t1", Frame: frame, Elapsed: 0.8}}}, captured)
+	inbox.Await("events", `"onset"`)
+	inbox.Await("position", `"t":5`)
+	var sent position
+	err := json.Unmarshal([]byte(inbox.Latest("position")), &sent)
+	if event := inbox.Events()[0]; err != nil || sent.Time.Sub(captured).Abs() > time.Minute || event.Time.Sub(event.Onset) != 800*time.Millisecond {
+		t.Errorf("the position is %+v (%v), and the event %+v", sent, err, event)
+	}
 }

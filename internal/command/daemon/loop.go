@@ -51,7 +51,7 @@ func (d *daemon) loop(ctx context.Context, blocks <-chan source.Block) (moved bo
 func (d *daemon) step(block source.Block, shed bool) {
 	d.frames++
 	d.heard, d.interrupted = block.Captured, false
-	pic, dropped := d.pictures.take(float64(d.frames)*fusion.FramePeriod, block.Captured)
+	pic, dropped := d.pictures.take(d.mediaTime(), block.Captured)
 	if shed && pic != nil {
 		pic, dropped = nil, dropped+1
 	}
@@ -68,7 +68,11 @@ func (d *daemon) step(block source.Block, shed bool) {
 		d.stillness.see(pic, result.Frame.Speaking)
 	}
 	d.report(result, block.Captured)
+	d.followPeople()
 }
+
+// mediaTime is that of the end of the latest block, in seconds.
+func (d *daemon) mediaTime() float64 { return float64(d.frames) * fusion.FramePeriod }
 
 // report gives every output its part of a step's result.
 func (d *daemon) report(result pipeline.Result, captured time.Time) {
@@ -76,12 +80,11 @@ func (d *daemon) report(result pipeline.Result, captured time.Time) {
 	d.announceFrame(result.Frame, captured)
 	d.show(result)
 
-	microphones := d.room.Sensing.Array.Microphones
 	if !slices.Equal(result.Faults, d.faults) {
 		d.faults = slices.Clone(result.Faults)
-		countFaults(d.metrics, microphones, d.faults)
+		countFaults(d.metrics, d.room.Sensing, d.faults)
 	}
-	d.status.set(audioPart, audioCondition(len(microphones), d.faults))
+	d.status.set(audioPart, audioCondition(len(d.room.Sensing.Array.Microphones), d.faults))
 	d.videoFault = result.VideoFault
 }
 
@@ -100,8 +103,10 @@ func (d *daemon) inspect(soundWaiting bool) {
 func (d *daemon) interrupt() {
 	if !d.interrupted {
 		d.interrupted = true
+		d.datePeople(d.pipeline.People()) // while media time still tells the time of day
 		d.announceTurns(d.pipeline.Interrupt(), d.heard)
 		d.announceShares(d.pipeline.Shares())
+		d.clearPeople()
 		d.dashboard.Interrupt()
 	}
 }

@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 	"sync"
 
-	"talkerd/array"
 	"talkerd/internal/output/metrics"
 )
 
@@ -133,35 +131,6 @@ func (s *status) summary() string {
 		phrases = append(phrases, phrase)
 	}
 	return strings.Join(phrases, ", ")
-}
-
-// countFaults sets the series of every microphone and fault.
-func countFaults(m *metrics.Metrics, microphones []array.Microphone, faults []array.Fault) {
-	for _, microphone := range microphones {
-		for _, kind := range array.Conditions() {
-			has := slices.Contains(faults, array.Fault{Channel: microphone.Channel, Condition: kind})
-			m.MicrophoneFault.WithLabelValues(fmt.Sprint(microphone.Channel), string(kind)).Set(oneIf(has))
-		}
-	}
-}
-
-// audioCondition is that of sound that arrives, from so many microphones with these faults.
-func audioCondition(microphones int, faults []array.Fault) condition {
-	if len(faults) == 0 {
-		return condition{state: online}
-	}
-	var phrases []string
-	dead := 0
-	for _, fault := range faults {
-		phrases = append(phrases, fmt.Sprintf("channel %d is %s", fault.Channel, fault.Condition))
-		if fault.Condition == array.Dead {
-			dead++
-		}
-	}
-	if dead == microphones {
-		return condition{degraded, "every microphone channel is dead; check the mute switch, phantom power, the firmware and the channels in the room file"}
-	}
-	return condition{degraded, strings.Join(phrases, ", ")}
 }
 
 func oneIf(holds bool) float64 {

@@ -77,6 +77,11 @@ func components(prefix string, zones []fusion.Zone) map[string]component {
 			StateTopic: state, Template: "{{ value_json.activity }}",
 		},
 		"speaker": {Platform: "sensor", Name: "Speaker", Icon: "mdi:account-voice", StateTopic: state, Template: "{{ value_json.speaker | default('none') }}"},
+		"name":    {Platform: "sensor", Name: "Speaker name", Icon: "mdi:account", StateTopic: state, Template: "{{ value_json.name | default('none') }}"},
+		"people": {
+			Platform: "sensor", Name: "People", Icon: "mdi:account-group",
+			StateTopic: prefix + mqtt.PeopleTopic, Template: "{{ value_json.people | length }}",
+		},
 		"problem": {
 			Platform: "binary_sensor", Name: "Problem", Class: "problem", Category: "diagnostic", StateTopic: status, Attributes: status,
 			Template: "{{ 'ON' if 'offline' in value_json.values() or 'degraded' in [value_json.audio, value_json.journal, value_json.get('mqtt')] else 'OFF' }}",

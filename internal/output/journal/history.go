@@ -24,7 +24,11 @@ type Turn struct {
 	End     time.Time `json:"end"`
 	Open    bool      `json:"open,omitempty"`
 	Speaker string    `json:"speaker,omitempty"`
+	Name    string    `json:"name,omitempty"`
 	Zone    string    `json:"zone,omitempty"`
+	// Interrupted and Overlap are those of its events.
+	Interrupted string         `json:"interrupted,omitempty"`
+	Overlap     fusion.Measure `json:"overlap,omitzero"`
 
 	X       fusion.Measure `json:"x,omitzero"`
 	Y       fusion.Measure `json:"y,omitzero"`
@@ -32,10 +36,11 @@ type Turn struct {
 }
 
 // Turns returns, in order, the latest turns that overlap the time from from up to to, at
-// most limit of them. Ids that have since been merged are given as the one that was kept.
+// most limit of them. Ids that have since been merged are given as the one that was kept,
+// and a speaker has the name that their latest turn ended with.
 func (j *Journal) Turns(from, to time.Time, limit int) (turns []Turn, err error) {
 	var ending fusion.Event
-	kept := map[string]string{}
+	kept, names := map[string]string{}, map[string]string{}
 	open, events := j.newestFirst(&err)
 	for event := range events {
 		if len(turns) == limit || event.Type == fusion.End && event.Time.Before(from) {
@@ -46,11 +51,16 @@ func (j *Journal) Turns(from, to time.Time, limit int) (turns []Turn, err error)
 			kept[event.Merged] = cmp.Or(kept[event.Speaker], event.Speaker)
 		case event.Type == fusion.End:
 			ending = event
+			ending.Speaker = cmp.Or(kept[event.Speaker], event.Speaker)
+			if _, known := names[ending.Speaker]; !known {
+				names[ending.Speaker] = event.Name
+			}
 		case event.Type == fusion.New && event.ID == ending.ID:
 			turn := Turn{
-				ID: event.ID, Start: event.Time, End: lastWord(event, ending), Open: event.ID == open,
-				Speaker: cmp.Or(kept[ending.Speaker], ending.Speaker), Zone: ending.Zone, X: ending.X, Y: ending.Y, Azimuth: ending.Azimuth,
+				ID: event.ID, Open: event.ID == open, Speaker: ending.Speaker, Name: names[ending.Speaker], Zone: ending.Zone,
+				Interrupted: cmp.Or(kept[event.Interrupted], event.Interrupted), Overlap: ending.Overlap, X: ending.X, Y: ending.Y, Azimuth: ending.Azimuth,
 			}
+			turn.Start, turn.End = spoken(event, ending)
 			if turn.Start.Before(to) && !turn.End.Before(from) {
 				turns = append(turns, turn)
 			}
@@ -60,10 +70,10 @@ func (j *Journal) Turns(from, to time.Time, limit int) (turns []Turn, err error)
 	return turns, err
 }
 
-// lastWord leaves out the silence that a turn's end waits for.
-func lastWord(start, end fusion.Event) time.Time {
-	spoken := time.Duration(end.Duration.Value * float64(time.Second)).Round(time.Millisecond)
-	return start.Time.Add(max(min(spoken, end.Time.Sub(start.Time)), 0))
+// spoken returns the times of a turn's first and last word, without the delays of its events.
+func spoken(start, end fusion.Event) (first, last time.Time) {
+	first = cmp.Or(start.Onset, start.Time) // An older journal has no onset.
+	return first, first.Add(max(min(fusion.Seconds(end.Duration.Value), end.Time.Sub(first)), 0))
 }
 
 // newestFirst returns the id of the open turn, if any, and every event that is

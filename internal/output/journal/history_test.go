@@ -123,3 +123,17 @@ func TestTheTurnsOfAnOutageReachTheDiskWhenItReturns(t *testing.T) {
 		j.Close()
 	}
 }
+
+func TestATurnStartsAtItsOnsetAndGetsItsSpeakersLaterName(t *testing.T) {
+	j := Open(inTempDir(t))
+	defer j.Close()
+	speak(j, 0, "a")
+	j.Append(fusion.Event{Type: fusion.New, ID: "t", Time: at(12), Onset: at(10), Interrupted: "b"})
+	j.Append(fusion.Event{
+		Type: fusion.End, ID: "t", Time: at(16), Duration: fusion.Measured(5), Overlap: fusion.Measured(2), Frame: fusion.Frame{Speaker: "a", Name: "Ada"},
+	})
+	wantTurns(t, j, 0, 20, 9, "a 0-6; a 10-15; ")
+	if turns, _ := j.Turns(at(0), at(20), 9); turns[0].Name != "Ada" || turns[1].Interrupted != "b" || turns[1].Overlap != fusion.Measured(2) {
+		t.Errorf("got %+v", turns)
+	}
+}

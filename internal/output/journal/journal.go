@@ -90,11 +90,11 @@ func (j *Journal) Append(event fusion.Event) {
 		j.options.Metrics.EventsDropped.Inc()
 		return
 	}
-	event.Room, event.Time = j.options.Room, stamp(event.Time)
+	event.Room, event.Time = j.options.Room, fusion.Timestamp(event.Time)
 	j.queue = append(j.queue, event)
 	switch event.Type {
 	case fusion.New:
-		j.expectEnd(event, fusion.FramePeriod)
+		j.expectEnd(event, max(event.Elapsed, fusion.FramePeriod))
 	case fusion.Update:
 		if last := j.ledger.Ending; last != nil {
 			j.expectEnd(event, last.Duration.Value+event.T-last.T)
@@ -112,17 +112,16 @@ func (j *Journal) Prolong(t float64, captured time.Time) {
 	defer j.mu.Unlock()
 	if last := j.ledger.Ending; last != nil {
 		event := *last
-		event.T, event.Time = t, stamp(captured)
+		event.T, event.Time = t, fusion.Timestamp(captured)
 		j.expectEnd(event, last.Duration.Value+t-last.T)
 	}
 }
 
 func (j *Journal) expectEnd(latest fusion.Event, seconds float64) {
 	latest.Type, latest.Speaking, latest.Duration = fusion.End, false, fusion.Measured(math.Round(seconds*10)/10)
+	latest.Onset, latest.Interrupted, latest.Others = time.Time{}, "", nil
 	j.ledger.Ending, j.dirty = &latest, true
 }
-
-func stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
 
 // Appended signals that Unpublished may have more. It serves one receiver.
 func (j *Journal) Appended() <-chan struct{} { return j.appended }

@@ -62,7 +62,7 @@ func TestNothingStallsOrIsLostWhenTheBrokerFreezesAndRestartsEmpty(t *testing.T)
 	mosquitto.Eventually(t, "the daemon is back", func() bool { return len(r.inbox.Payloads("available")) > 1 })
 
 	late := r.broker.Subscribe("den")
-	for _, topic := range []string{"available", "state", "status", "speakers", "zone/window", "zone/door", "enabled/state"} {
+	for _, topic := range []string{"available", "state", "status", "speakers", "people", "zone/window", "zone/door", "enabled/state"} {
 		mosquitto.Eventually(t, topic+" is retained", func() bool {
 			return slices.ContainsFunc(late.Messages(), func(m mosquitto.Message) bool { return m.Topic == topic && m.Retained })
 		})

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"talkerd/fusion"
 	"talkerd/internal/input/child"
@@ -69,9 +70,13 @@ func TestEveryEventFitsTheSchemaWhichHasEveryField(t *testing.T) {
 	r.run().wantExit(0)
 	r.inbox.Await("available", "offline")
 	events := slices.Concat(r.inbox.Payloads("events"), strings.Fields(analyzed(t, r.file())["events.jsonl"]))
-	// Whether this room has an update or a merge is up to chance, so these are made from its first event.
-	for _, kind := range []fusion.EventType{fusion.Update, fusion.Merge} {
+	// Whether this room has a name, an interruption, an update or a merge is up to chance, so these are made from its first event.
+	for _, kind := range []fusion.EventType{fusion.New, fusion.Update, fusion.Merge} {
 		event := r.inbox.Events()[0]
+		event.Name, event.Z, event.Others = "Ada", fusion.Measured(1.2), []fusion.Who{{Speaker: "s-2", Azimuth: fusion.Measured(90)}}
+		if event.Interrupted = "s-2"; kind != fusion.New {
+			event.Interrupted, event.Onset = "", time.Time{}
+		}
 		if event.Type = kind; kind == fusion.Merge {
 			event.ID, event.Frame, event.Merged = "", fusion.Frame{T: event.T, Speaker: "s-1"}, "s-2"
 		}

@@ -125,6 +125,7 @@ func (r *room) run(env ...string) *process {
 func (r *room) wantSilent() {
 	r.t.Helper()
 	r.inbox.Await("state", `{"activity":"silence"}`)
+	r.inbox.Await("people", `{"people":[]}`)
 	r.inbox.Await("zone/window", "OFF")
 	r.inbox.Await("zone/door", "OFF")
 }

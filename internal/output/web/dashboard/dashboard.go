@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"talkerd/config"
+	"talkerd/fusion"
 	"talkerd/internal/output/journal"
 	"talkerd/internal/output/latest"
 	"talkerd/internal/output/monitor"
@@ -46,6 +47,7 @@ type Dashboard struct {
 	options  Options
 	routes   *http.ServeMux
 	moment   latest.Value[moment]
+	people   latest.Value[[]fusion.Person]
 	forecast func() forecast
 	streams  streams
 }

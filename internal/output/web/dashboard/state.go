@@ -20,6 +20,9 @@ type moment struct {
 // Show stores the result of a step.
 func (d *Dashboard) Show(result pipeline.Result) { d.moment.Set(moment{result, true}) }
 
+// ShowPeople stores who is in the room. The slice is kept.
+func (d *Dashboard) ShowPeople(people []fusion.Person) { d.people.Set(people) }
+
 // Interrupt says that the sound has stopped.
 func (d *Dashboard) Interrupt() { d.moment.Set(moment{}) }
 
@@ -29,6 +32,7 @@ type state struct {
 	Enabled bool      `json:"enabled"`
 	fusion.State
 	Frame       *fusion.Frame        `json:"frame,omitempty"`
+	People      []fusion.Person      `json:"people,omitempty"`
 	Microphones []microphoneState    `json:"microphones"`
 	Status      map[string]Condition `json:"status"`
 	// Aspect is the shape of the picture, while there is one to show.
@@ -48,6 +52,7 @@ func (d *Dashboard) state(latest moment) state {
 	}
 	if latest.heard {
 		s.State, s.Frame = latest.result.State, &latest.result.Frame
+		s.People, _ = d.people.Get()
 	}
 	for i, microphone := range d.options.Room.Sensing.Array.Microphones {
 		m := microphoneState{Channel: microphone.Channel}

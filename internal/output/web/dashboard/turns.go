@@ -82,12 +82,13 @@ func readTime(query url.Values, key string, now, usual time.Time) (time.Time, er
 }
 
 func (h history) shares() []fusion.Share {
-	seconds := map[string]float64{}
+	seconds, names := map[string]float64{}, map[string]string{}
 	for _, turn := range h.Turns {
 		outside := max(h.From.Sub(turn.Start), 0) + max(turn.End.Sub(h.To), 0)
 		if within := turn.End.Sub(turn.Start) - outside; turn.Speaker != "" && within > 0 {
 			seconds[turn.Speaker] += within.Seconds()
+			names[turn.Speaker] = turn.Name
 		}
 	}
-	return fusion.Shares(seconds)
+	return fusion.Shares(seconds, names)
 }

@@ -1,6 +1,6 @@
 // Says in words what is happening in the room.
 
-/** @import { Frame, State } from "./types.js" */
+/** @import { Frame, State, Who } from "./types.js" */
 import { find, html, list, say, set } from "./dom.js";
 import { sentence, speakerClass, speakerName } from "./words.js";
 
@@ -20,12 +20,21 @@ const showEvidence = list(find("now-evidence", HTMLElement), String, (/** @type 
  * @type {Frame | undefined}
  */
 let held;
+/**
+ * The latest to talk beside the holder, who is not heard in every frame.
+ * @type {Who | undefined}
+ */
+let rival;
 
 /** @param {State} [state] */
 export function showHeadline(state) {
   const turn = state?.activity === "talking" || state?.activity === "crosstalk";
   if (!turn) held = undefined;
   else if (state.frame?.speaking && state.frame.speaker === state.speaker) held = state.frame;
+  const { frame } = state ?? {};
+  const talkers = frame?.speaking ? [frame, ...(frame.others ?? [])] : [];
+  rival = talkers.find(({ speaker }) => speaker && speaker !== state?.speaker) ?? rival;
+  if (state?.activity !== "crosstalk" || rival?.speaker === state.speaker) rival = undefined;
   const [title, detail] = describe(state);
   set(mark, { class: turn ? speakerClass(state.speaker) : "" });
   say(who, title);
@@ -38,14 +47,13 @@ function describe(state) {
   if (!state) return ["Waiting for the daemon", "The room will show again by itself."];
   if (!state.enabled) return ["Not listening", "The privacy switch is off, and the microphones and camera are closed."];
   if (!state.frame) return ["No sound", sentence(state.status.audio.reason ?? "waiting for the microphones")];
+  const fault = state.status.audio.reason;
+  if (state.activity === "silence" && fault) return ["No speech is heard, and the sound has a fault", sentence(fault)];
   if (state.activity === "silence") return ["Nobody is talking", "Listening."];
   if (state.activity === "far_end") return ["The far end is talking", "The speech comes from the loudspeakers."];
-  const others = state.activity === "crosstalk" ? ", and so is someone else" : "";
+  const others = state.activity === "crosstalk" ? `, and so is ${rival ? speakerName(rival) : "someone else"}` : "";
   const details = [state.zone, position(held)];
-  return [
-    `${speakerName(state.speaker)} is talking${others}`,
-    details.filter(Boolean).join(" · ") || (state.speaker ?? ""),
-  ];
+  return [`${speakerName(state)} is talking${others}`, details.filter(Boolean).join(" · ") || (state.speaker ?? "")];
 }
 
 /** @param {Frame} [frame] */

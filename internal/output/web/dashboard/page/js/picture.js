@@ -74,7 +74,7 @@ export class Picture {
     const [tag, box] = [find("picture-tag", HTMLElement), state.frame?.box];
     tag.hidden = !box;
     if (!box) return;
-    say(set(tag, { class: speakerClass(state.frame?.speaker) }), speakerName(state.frame?.speaker));
+    say(set(tag, { class: speakerClass(state.frame?.speaker) }), speakerName(state.frame ?? {}));
     place(tag, [Math.min(box[0], 0.85), Math.max(box[1], 0.08)]);
   }
 

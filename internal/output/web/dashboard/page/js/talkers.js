@@ -1,27 +1,21 @@
-// Draws the talker on the plan with their uncertainty and trail, and those who spoke lately where they were.
+// Draws everyone in the room on the plan, and those who talk with their uncertainty and trail.
 
 /** @import { Plan } from "./plan.js" */
-/** @import { Frame, Pair, State } from "./types.js" */
+/** @import { Pair, State, Who } from "./types.js" */
 import { find, list, say, set, svg } from "./dom.js";
 import { along } from "./scale.js";
 import { speakerClass, speakerName } from "./words.js";
 
-/** How long a trail is, and how long someone stays on the plan after their last word. */
-const [TRAIL_MS, MEMORY_MS] = [8000, 60_000];
+const TRAIL_MS = 8000;
 /** A longer step between frames, in metres, is a jump and is not drawn as a path. */
 const LONGEST_STEP = 0.4;
-/** Two people cannot be closer than this, in metres, so the earlier has left. */
-const SEAT = 0.3;
-/** How many of someone's last frames may be the next speaker's first words, under the wrong id. */
-const DOUBTFUL_FRAMES = 10;
 /** The width of the beam that stands for a bearing, in degrees. */
 const BEAM = 8;
 
 /**
  * @typedef {object} Talker
  * @property {string} id
- * @property {Frame[]} frames their latest, of which the last is drawn
- * @property {number} heard
+ * @property {Who} who
  * @property {boolean} speaking
  * @property {{at: Pair, time: number}[]} trail
  */
@@ -46,39 +40,22 @@ export class Talkers {
   show(state) {
     const now = performance.now();
     const frame = state?.frame;
-    if (!frame) this.#talkers.clear();
-    for (const talker of this.#talkers.values()) {
-      talker.speaking = false;
-      talker.trail = talker.trail.filter(({ time }) => now - time < TRAIL_MS);
-      if (!talker.id || now - talker.heard > MEMORY_MS) this.#talkers.delete(talker.id);
+    const speaking = frame?.speaking ? [...(frame.others ?? []), frame] : [];
+    const earlier = this.#talkers;
+    this.#talkers = new Map();
+    for (const [i, who] of [...(state?.people ?? []), ...speaking].entries()) {
+      const { x, y, azimuth, speaker } = who;
+      if (x === undefined && azimuth === undefined) continue;
+      const id = speaker ?? `unknown ${i}`;
+      const trail = (earlier.get(id)?.trail ?? []).filter(({ time }) => now - time < TRAIL_MS);
+      if (x !== undefined && y !== undefined) {
+        if (speaking.includes(who)) trail.push({ at: [x, y], time: now });
+        this.#plan.include([x, y]);
+      }
+      this.#talkers.delete(id); // The dominant talker goes on top.
+      this.#talkers.set(id, { id, who, speaking: speaking.includes(who), trail });
     }
-    if (frame?.speaking && (frame.x !== undefined || frame.azimuth !== undefined)) this.#hear(frame, now);
     this.#draw([...this.#talkers.values()]);
-  }
-
-  /**
-   * @param {Frame} frame
-   * @param {number} now
-   */
-  #hear(frame, now) {
-    const id = frame.speaker ?? "";
-    const { trail = [], frames = [] } = this.#talkers.get(id) ?? {};
-    if (frame.x !== undefined && frame.y !== undefined) {
-      trail.push({ at: [frame.x, frame.y], time: now });
-      this.#plan.include([frame.x, frame.y]);
-    }
-    this.#talkers.delete(id); // The latest goes on top.
-    for (const other of this.#talkers.values()) {
-      other.frames.length = 1;
-      if (samePlace(other.frames[0], frame)) this.#talkers.delete(other.id);
-    }
-    this.#talkers.set(id, {
-      id,
-      frames: [...frames.slice(-DOUBTFUL_FRAMES), frame],
-      heard: now,
-      speaking: true,
-      trail,
-    });
   }
 
   /** @returns {[Element, (talker: Talker) => void]} */
@@ -89,30 +66,21 @@ export class Talkers {
     const group = svg("g", {}, trail, beam, marker);
     return [
       group,
-      ({ id, frames, speaking, trail: steps }) => {
-        const { x, y, sigma = 0, azimuth = 0 } = frames[frames.length - 1];
+      ({ who, speaking, trail: steps }) => {
+        const { x, y, sigma = 0, azimuth = 0 } = who;
         const scale = this.#plan.scale;
         if (!scale) return;
         const located = x !== undefined && y !== undefined;
         const pixel = scale.pixel(located ? [x, y] : along(scale.centroid, azimuth, scale.reach));
-        set(group, { class: `talker ${speakerClass(id)} ${speaking ? "speaking" : ""}` });
+        set(group, { class: `talker ${speakerClass(who.speaker)} ${speaking ? "speaking" : ""}` });
         set(trail, { d: stretches(steps).reduce((path, points) => path + scale.line(points), "") });
         set(beam, { d: located || !speaking ? "" : scale.wedge([azimuth - BEAM / 2, azimuth + BEAM / 2]) });
         set(doubt, { r: speaking ? 2 * sigma * scale.perMetre : 0 });
         set(marker, { transform: `translate(${pixel})` });
-        say(label, speakerName(id));
+        say(label, speakerName(who));
       },
     ];
   }
-}
-
-/**
- * @param {Frame} a
- * @param {Frame} b
- */
-function samePlace(a, b) {
-  if (a.x !== undefined && b.x !== undefined) return Math.hypot(a.x - b.x, Number(a.y) - Number(b.y)) < SEAT;
-  return Math.abs(((Number(a.azimuth) - Number(b.azimuth) + 540) % 360) - 180) < BEAM;
 }
 
 /**

@@ -86,7 +86,8 @@ function createLane({ speaker }) {
     (lane) => {
       // Numbers start again with the daemon, so an earlier run's must not pass for today's people.
       const stranger = speaker ? "Earlier" : "Others";
-      say(name, lane.current ? speakerName(speaker) : stranger);
+      say(name, lane.current || lane.name ? speakerName(lane) : stranger);
+      set(name, { title: lane.name ?? "" });
       set(row, { class: speakerClass(lane.current ? speaker : undefined) });
       set(track, { "aria-label": `Turns: ${lane.turns.length}` });
       showTurns(lane.turns.map((turn) => ({ turn, lane })));
@@ -105,7 +106,9 @@ function createMark() {
     ({ turn, lane: { from, span } }) => {
       const [start, end] = [Date.parse(turn.start), Date.parse(turn.end)];
       set(mark, { x: `${(100 * (start - from)) / span}%`, width: `${Math.max((100 * (end - start)) / span, 0.2)}%` });
-      say(title, [clock(start), duration((end - start) / 1000), turn.zone].filter(Boolean).join(" · "));
+      const overlap = turn.overlap && `${turn.overlap.toFixed(1)} s of overlap`;
+      const notes = [turn.zone, turn.interrupted && `interrupted ${turn.interrupted}`, overlap];
+      say(title, [clock(start), duration((end - start) / 1000), ...notes].filter(Boolean).join(" · "));
     },
   ];
 }

@@ -20,16 +20,17 @@
  */
 
 /**
- * @typedef {object} Frame
- * @property {boolean} speaking
+ * @typedef {object} Who
  * @property {string} [speaker]
+ * @property {string} [name]
  * @property {number} [x]
  * @property {number} [y]
  * @property {number} [sigma]
  * @property {number} [azimuth]
  * @property {number[]} [box]
- * @property {string[]} [evidence]
  */
+
+/** @typedef {Who & {speaking: boolean, evidence?: string[], others?: Who[]}} Frame */
 
 /**
  * @typedef {object} State
@@ -37,15 +38,27 @@
  * @property {boolean} enabled
  * @property {"silence" | "talking" | "crosstalk" | "far_end"} activity
  * @property {string} [speaker]
+ * @property {string} [name]
  * @property {string} [zone]
  * @property {Frame} [frame]
+ * @property {Who[]} [people]
  * @property {{channel: number, level?: number, fault?: string}[]} microphones
  * @property {Record<string, {state: string, reason?: string}>} status
  * @property {number} [aspect]
  */
 
-/** @typedef {{id: string, start: string, end: string, speaker?: string, zone?: string}} Turn */
-/** @typedef {{speaker: string, seconds: number, share: number}} Share */
+/**
+ * @typedef {object} Turn
+ * @property {string} id
+ * @property {string} start
+ * @property {string} end
+ * @property {string} [speaker]
+ * @property {string} [zone]
+ * @property {string} [interrupted]
+ * @property {number} [overlap]
+ */
+
+/** @typedef {{speaker: string, name?: string, seconds: number, share: number}} Share */
 /** @typedef {{from: string, to: string, turns: Turn[], truncated: boolean, speakers: Share[]}} History */
 /** @typedef {{unit: "m" | "degrees" | "", origin: Pair, cell: number, rows: (number | null)[][]}} Forecast */
 /** @typedef {{position: number[], azimuth: number, fov: number, lines: [Pair, Pair][], crossings: Landmark[]}} Camera */

@@ -5,8 +5,8 @@ const COLOURS = 8;
 /** @param {string} id like k3f9wq2a-2 */
 const ordinal = (id) => Number(id.slice(id.lastIndexOf("-") + 1));
 
-/** @param {string} [id] */
-export const speakerName = (id) => (id ? `Speaker ${ordinal(id)}` : "Someone");
+/** @param {{speaker?: string, name?: string}} who */
+export const speakerName = ({ speaker, name }) => name ?? (speaker ? `Speaker ${ordinal(speaker)}` : "Someone");
 
 /**
  * Returns what the ids of one run of the daemon share.
