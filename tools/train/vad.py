@@ -41,6 +41,14 @@ class Detector(nn.Module):
         odds: Tensor = self.out(torch.cat([local, state], -1))
         return odds.flatten(1)
 
+    def layers(self) -> dict[str, tuple[Tensor, Tensor]]:
+        """Return each layer's weight and bias."""
+        gru = self.gru.state_dict()
+        layers: dict[str, tuple[Tensor, Tensor]] = {
+            name: (m.weight, m.bias) for name, m in self.named_children() if isinstance(m, nn.Linear)
+        }
+        return layers | {f"gru.{side}": (gru[f"weight_{side}_l0"], gru[f"bias_{side}_l0"]) for side in ("ih", "hh")}
+
 
 def draw(corpora: Corpora, rng: Random, count: int) -> tuple[Tensor, Tensor]:
     """Return the bands and labels of count scenes. Those with speech come first."""

@@ -71,3 +71,15 @@ func FromInt16(dst []float32, a []int16, s float32) { f32.Int16ToFloat32Scale(ds
 
 // Deinterleave sets dst[c][i] = src[i·len(dst)+c].
 func Deinterleave(dst [][]float32, src []float32) { f32.DeinterleaveN(dst, src) }
+
+// Dots sets dst[i] to the sum of rows[i] · a.
+func Dots(dst []float32, rows [][]float32, a []float32) { f32.DotProductBatch(dst, rows, a) }
+
+// ReLU sets dst = max(a, 0).
+func ReLU(dst, a []float32) { f32.ReLU(dst, a) }
+
+// Sigmoid sets dst = 1 / (1 + e^−a).
+func Sigmoid(dst, a []float32) { f32.Sigmoid(dst, a) }
+
+// Tanh sets dst = tanh a.
+func Tanh(dst, a []float32) { f32.Tanh(dst, a) }
