@@ -1,13 +1,17 @@
 package daemon
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"sync/atomic"
 	"syscall"
@@ -26,7 +30,10 @@ import (
 	"talkerd/internal/rig/testrig/mosquitto"
 )
 
-var soakHours = flag.Int("soak", 0, "how many hours of simulated input the soak plays; at least 3")
+var (
+	soakHours = flag.Int("soak", 0, "how many hours of simulated input the soak plays; at least 3")
+	soakHeaps = flag.String("heaps", "", "a folder for a heap profile of each hour; give -test.memprofilerate 1 too")
+)
 
 const blocksPerHour = 36000
 
@@ -66,6 +73,7 @@ func TestADayOfInputLeavesNothingGrowing(t *testing.T) {
 		now.heapMB -= before.heapMB // which is the day's scenes
 		now.blockMs, before.blockMs = (now.blockMs-before.blockMs)/blocksPerHour, now.blockMs
 		hours = append(hours, now)
+		saveHeap(t, len(hours))
 		t.Logf("hour %2d: heap %.2f MB, %g goroutines, %g descriptors, %.2f ms of CPU a block, %d events",
 			len(hours), now.heapMB, now.goroutines, now.descriptors, now.blockMs, received.Load())
 	})
@@ -103,6 +111,17 @@ func wantFlat(t *testing.T, hours []usage) {
 		if early, late := median(hours[:third]), median(hours[len(hours)-third:]); late > early*(1+c.growth) {
 			t.Errorf("%s grew from %.2f to %.2f", c.name, early, late)
 		}
+	}
+}
+
+func saveHeap(t *testing.T, hour int) {
+	if *soakHeaps == "" {
+		return
+	}
+	var profile bytes.Buffer
+	err := pprof.WriteHeapProfile(&profile)
+	if err := errors.Join(err, os.WriteFile(fmt.Sprintf("%s/hour-%d.pprof", *soakHeaps, hour), profile.Bytes(), 0o600)); err != nil {
+		t.Error(err)
 	}
 }
 
