@@ -45,6 +45,10 @@ type Room struct {
 	StateDir string
 	// Keep bounds the journal there.
 	Keep Retention
+	// Voices is the folder of enrolled people, or "" if nobody is to be named.
+	Voices string
+	// Models is the folder of fetched speaker models. It is "" if the user has nowhere to keep state.
+	Models string
 	// Warnings are settings that are allowed but will not do what they seem to. Log them.
 	Warnings []string
 
@@ -58,15 +62,18 @@ func Load(path string) (*Room, error) {
 	if !root.given() {
 		return nil, f.err()
 	}
-	top := root.section("room", "array", "camera", "zones", "fusion", "turns", "mqtt", "http", "state_dir", "journal")
+	top := root.section("room", "array", "camera", "zones", "fusion", "turns", "mqtt", "http", "state_dir", "journal", "voices", "models")
 	about := top["room"].section("name", "area")
 	room := &Room{
 		Path: path, Name: about["name"].name(),
 		MQTT: readMQTT(top["mqtt"]), HTTP: readHTTP(top["http"]), StateDir: readStateDir(top["state_dir"], path),
-		Keep: readRetention(top["journal"]), lines: f.lines,
+		Keep: readRetention(top["journal"]), Voices: top["voices"].path(), lines: f.lines,
 	}
 	room.Sensing.Area = about["area"].polygon()
-	room.Sensing.Evidence = readEvidence(top["fusion"].section("evidence")["evidence"])
+	room.Models = cmp.Or(top["models"].path(), modelsIn(room.StateDir))
+	method := top["fusion"].section("evidence", "diarizer")
+	room.Sensing.Evidence = readEvidence(method["evidence"])
+	room.Sensing.Vajaria = method["diarizer"].given() && method["diarizer"].choice("embedding", "vajaria") == "vajaria"
 	room.Sensing.Turns = readTurns(top["turns"])
 	room.readArray(top["array"])
 	room.readCamera(top["camera"])
@@ -85,7 +92,7 @@ func Load(path string) (*Room, error) {
 func ForFile(path string, hasVideo bool) *Room {
 	lone, _ := array.New([]array.Microphone{{Channel: 1}}, nil) // one microphone conflicts with nothing
 	room := &Room{
-		Path: path, Name: "recording", Array: Array{Source: path},
+		Path: path, Name: "recording", Models: DefaultModels(), Array: Array{Source: path},
 		Sensing: sensing.Room{Array: lone, Camera: hasVideo, Evidence: fusion.DefaultCues, Turns: fusion.DefaultTurnSettings()},
 	}
 	if hasVideo {

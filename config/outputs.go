@@ -137,3 +137,14 @@ func readStateDir(v value, roomFile string) string {
 	}
 	return filepath.Join(home, ".local", "state", "talkerd")
 }
+
+// DefaultModels returns the folder of fetched models for a user who names no room, or "" if they have no home.
+func DefaultModels() string { return modelsIn(readStateDir(value{}, "")) }
+
+// modelsIn returns the folder that all rooms of a state folder share.
+func modelsIn(stateDir string) string {
+	if stateDir == "" {
+		return ""
+	}
+	return filepath.Join(stateDir, "models")
+}

@@ -20,7 +20,9 @@ type Room struct {
 	Camera      bool
 	Calibration *camera.Calibration
 	Evidence    fusion.Cues
-	Turns       fusion.TurnSettings
+	// Vajaria has speakers clustered by the method of Vajaria, Sarkar and Kasturi (2008), in place of speaker embeddings.
+	Vajaria bool
+	Turns   fusion.TurnSettings
 }
 
 // Channels returns how many channels a block of the room's sound must have.

@@ -14,7 +14,6 @@ import (
 
 	"talkerd/config"
 	"talkerd/internal/input/source"
-	"talkerd/internal/output/mqtt"
 	"talkerd/internal/output/privacy"
 	"talkerd/picture"
 )
@@ -43,7 +42,7 @@ type Options struct {
 // Run records until ctx ends, the time is up, a source stops, the disk is full or the privacy switch goes off, and returns
 // how much it saved. What came before a failure is saved too, and an earlier recording is replaced only then.
 func Run(ctx context.Context, options Options) (time.Duration, error) {
-	if err := forbidden(options.Room); err != nil {
+	if err := privacy.Forbids(options.Room); err != nil {
 		return 0, err
 	}
 	out, err := newFolder(options.Out, options.Room)
@@ -79,20 +78,6 @@ func Run(ctx context.Context, options Options) (time.Duration, error) {
 	return time.Duration(sound.blocks) * source.BlockTime, failure
 }
 
-// forbidden returns an error while the room's privacy switch is off.
-func forbidden(room *config.Room) error {
-	switch position := privacy.Open(room.StateFile(privacy.FileName)).Position(); {
-	case position.On:
-		return nil
-	case position.Fault != nil:
-		return fmt.Errorf("the privacy switch counts as off: %w; record as a user who can read it, or publish ON to %s", position.Fault, switchTopic(room))
-	default:
-		return fmt.Errorf("the privacy switch is off; to record, publish ON to %s while the room's service runs", switchTopic(room))
-	}
-}
-
-func switchTopic(room *config.Room) string { return mqtt.Prefix(room.Name) + mqtt.SwitchTopic }
-
 // capture runs the sources into the files, and returns why one failed, if one did.
 func capture(parent context.Context, options Options, sound *soundFile, video *videoFile) error {
 	ctx, stop := context.WithCancelCause(parent)
@@ -113,7 +98,7 @@ func capture(parent context.Context, options Options, sound *soundFile, video *v
 	}
 	done := errors.New("done")
 	err := options.Sound.Run(ctx, func(block source.Block) {
-		if err := forbidden(options.Room); err != nil { // A daemon may be sharing a network source.
+		if err := privacy.Forbids(options.Room); err != nil { // A daemon may be sharing a network source.
 			stop(err)
 		}
 		if ctx.Err() != nil {
