@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"talkerd/cca/flow"
 	"talkerd/internal/dsp/vec"
 	"talkerd/internal/rig/simulator/noise"
@@ -90,6 +92,25 @@ func TestWhatMovesWithTheSoundIsHotAndWhatMovesMostIsNot(t *testing.T) {
 	talker.Identified = true
 	if left := c.Heatmap(talker).SumIn(sounding); left > alone/3 {
 		t.Errorf("the filter by identity leaves %.1f of %.1f", left, alone)
+	}
+}
+
+func TestMotionFromBeforeALongPauseIsNotFittedToOtherSound(t *testing.T) {
+	const talk, pause = 200, 600 // frames
+	c, watcher := NewCorrelator(), change.NewWatcher()
+	for n := range talk + pause + 30 {
+		if hear(c, 1, n); n < talk || n >= talk+pause {
+			c.See(watcher.Look(bobbing(n)))
+		}
+	}
+	var video, audio []float64
+	for age := range 20 {
+		var terms [partCount]float32
+		audio = append(audio, float64(c.window.variates(&terms, c.window.back(age), &c.sound, 0)))
+		video = append(video, float64(vec.Sum(terms[:])))
+	}
+	if fitted, r := len(c.window.audioSet.Series[0]), stat.Correlation(video, audio, nil); fitted > 30 || r < 0.8 {
+		t.Errorf("3 s after the pause %d frames are fitted, and the variates correlate by %.2f", fitted, r)
 	}
 }
 

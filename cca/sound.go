@@ -48,6 +48,9 @@ func (s *sound) add(mfcc []float32) {
 // covers reports whether the sound at time t has been heard, give or take a hop.
 func (s *sound) covers(t float64) bool { return t+hopDelay <= float64(s.heard+2)*hopSeconds }
 
+// holds reports whether the sound at time t has not been overwritten yet.
+func (s *sound) holds(t float64) bool { return t > float64(s.heard-soundHops)*hopSeconds }
+
 // at returns the coefficients kept that are nearest to time t.
 func (s *sound) at(t float64) *[coefficients]float32 {
 	hop := int(math.Floor((t+hopDelay)/hopSeconds - 0.5))

@@ -79,7 +79,7 @@ func (c *Correlator) Lag() float64 { return c.synchrony.lag }
 
 // Learn takes in the talker's faces up to the latest picture.
 func (c *Correlator) Learn(talker *Faces) {
-	if f := c.window.back(lagDelay); f != nil {
+	if f := c.window.back(lagDelay); f != nil && c.sound.holds(f.from-latestLag*hopSeconds) {
 		c.synchrony.learn(talker[lagDelay], f, &c.sound)
 	}
 }

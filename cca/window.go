@@ -71,9 +71,10 @@ func (w *window) forget(part int) {
 }
 
 // analyse finds the weights from the frames that are at least age old, with the sound lag seconds before each.
+// It leaves out frames from before a long pause, whose sound is gone.
 func (w *window) analyse(s *sound, lag float64, age int) {
 	n := 0
-	for f := w.back(age); f != nil; f = w.back(age + n) {
+	for f := w.back(age); f != nil && s.holds(f.from-lag); f = w.back(age + n) {
 		for i := range w.video {
 			w.video[i][n] = f.feature(i)
 		}
