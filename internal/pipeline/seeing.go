@@ -44,6 +44,8 @@ type seeing struct {
 	correlator *cca.Correlator
 
 	latest *picture.Picture
+	// aspect is the true shape of the view, which a calibration knows better than latest does.
+	aspect float64
 	still  bool
 	// spoken and sighted are the media times of the latest speech and picture.
 	spoken, sighted float64
@@ -94,10 +96,15 @@ func (s *seeing) watch(t float64, pic *picture.Picture, sound *heard) *seen {
 func (s *seeing) look(t float64, pic *picture.Picture, sound *heard) {
 	before := s.latest
 	s.latest, s.sighted = pic, t
-	if s.calibration != nil && (before == nil || before.Aspect != pic.Aspect) {
-		s.framer.Calibrate(s.calibration.Model(pic.Aspect))
+	if before == nil || before.Aspect != pic.Aspect {
+		if s.aspect = pic.Aspect; s.calibration != nil {
+			model := s.calibration.Model(pic.Aspect)
+			s.framer.Calibrate(model)
+			s.aspect = model.Aspect
+		}
 	}
 	view := s.watcher.Look(pic)
+	view.Aspect = s.aspect
 	s.still = view.Still && view.Fault != change.LightChange && view.Fault != change.CameraMoves
 	if s.out.Fault = view.Fault; view.Fault == "" {
 		s.out.Picture, s.out.Change = pic, view.Change

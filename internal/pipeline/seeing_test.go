@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"talkerd/fusion"
+	"talkerd/internal/pipeline"
 	"talkerd/internal/rig/simulator"
 	"talkerd/internal/rig/simulator/rig"
 	"talkerd/internal/vision/change"
@@ -118,6 +119,28 @@ func TestWhileTheCameraMovesItsCuesAreDropped(t *testing.T) {
 		if steady := frame.T > 3 && frame.T < 4 || frame.T > 9; steady && (result.VideoFault != "" || !used || !frame.X.Known) {
 			t.Errorf("while steady, the fault is %q in %+v", result.VideoFault, frame)
 		}
+	}
+}
+
+func TestASqueezedPictureGivesTheSameBoxes(t *testing.T) {
+	scene := hearBy(filmed(5), tableArray())
+	scene.Camera.Calibration = simulator.ByLandmarks
+	room, err := rig.Room(scene)
+	if err != nil {
+		t.Fatal(err)
+	}
+	clean, squeezed := pipeline.New(room, pipeline.Options{}), pipeline.New(room, pipeline.Options{})
+	var want picture.Box
+	for step := range scene.Steps() {
+		claim := *step.Picture
+		claim.Aspect = 704.0 / 576
+		want = clean.Step(step.Block, step.Picture).Frame.Box
+		if got := squeezed.Step(step.Block, &claim).Frame.Box; got != want {
+			t.Fatalf("at %g s the box is %v, not %v", claim.T, got, want)
+		}
+	}
+	if want.Area() == 0 {
+		t.Error("there is no box")
 	}
 }
 

@@ -21,6 +21,8 @@ const (
 	maxResidual = 0.04
 	// A rarer shape of picture must fit better by clickError, in picture widths: marks on the floor fit almost any.
 	clickError = 0.004
+	// sameAspect is the share by which cropping to whole blocks of a codec may change a shape.
+	sameAspect = 0.03
 	// minFOV and maxFOV, in degrees, bound what a pinhole describes, and catch radians.
 	minFOV, maxFOV = 5, 170
 )
@@ -62,9 +64,9 @@ func FromLandmarks(landmarks []Landmark) (*Calibration, error) {
 		return nil, err
 	}
 	c := &Calibration{landmarks: slices.Clone(landmarks)}
-	best := c.Model(commonAspects[0])
+	best := fit(landmarks, commonAspects[0])
 	for _, aspect := range commonAspects[1:] {
-		if model := c.Model(aspect); c.Residual(model) < c.Residual(best)-clickError {
+		if model := fit(landmarks, aspect); c.Residual(model) < c.Residual(best)-clickError {
 			best = model
 		}
 	}
@@ -84,15 +86,23 @@ func FromLandmarks(landmarks []Landmark) (*Calibration, error) {
 // commonest shape, unless the landmarks clearly fit another.
 func (c *Calibration) Likely() Model { return c.likely }
 
-// Model returns the camera for pictures of the given width over height. With
-// landmarks it takes some milliseconds, so keep the result.
+// Model returns the camera for pictures that claim the given width over height. Many recorders
+// squeeze the view and do not say so. So landmarks overrule the claim if they clearly fit the likely
+// shape better, and an uncommon claim must clearly fit better itself. That takes some milliseconds, so keep the result.
 func (c *Calibration) Model(aspect float64) Model {
-	if c.landmarks != nil && aspect != c.likely.Aspect {
-		return fit(c.landmarks, aspect)
+	if c.landmarks == nil || aspect == c.likely.Aspect {
+		model := c.likely
+		model.Aspect = aspect
+		return model
 	}
-	model := c.likely
-	model.Aspect = aspect
-	return model
+	claimed, margin := fit(c.landmarks, aspect), -clickError
+	if slices.ContainsFunc(commonAspects, func(common float64) bool { return math.Abs(aspect/common-1) < sameAspect }) {
+		margin = clickError
+	}
+	if c.Residual(claimed) < c.Residual(c.likely)+margin {
+		return claimed
+	}
+	return c.likely
 }
 
 // Misses returns how far from its mark m puts each landmark, in picture widths.

@@ -45,6 +45,8 @@ const (
 // View is a picture as first seen. It is valid until the next is.
 type View struct {
 	*picture.Picture
+	// Aspect is the width of the view over its height. It starts as the picture's claim, which the caller may correct.
+	Aspect float64
 	// Luma is the brightness, from 0 to 255.
 	Luma *picture.Map
 	// Change is how surely something has just moved at each place, from 0 to 1. It is all zero during a fault.
@@ -80,7 +82,7 @@ func NewWatcher() *Watcher {
 // Look takes in the next picture.
 func (w *Watcher) Look(p *picture.Picture) *View {
 	view, luma := &w.view, w.view.Luma.V
-	view.Picture = p
+	view.Picture, view.Aspect = p, p.Aspect
 	p.ShrinkLuma(view.Luma)
 	if !w.started {
 		copy(w.reference, luma)
