@@ -41,7 +41,7 @@ func (s *session) announceOnline() error {
 func (p *Publisher) askPermission(ctx context.Context) error {
 	e, err := p.broker.enquire(ctx, p.clientID())
 	if err != nil {
-		return nil //nolint:nilerr // A broker without MQTT 5 has refused nothing.
+		return nil // A broker without MQTT 5 has refused nothing.
 	}
 	defer e.close()
 	err = e.publish(p.topic(AvailableTopic), []byte("online"))
@@ -74,7 +74,7 @@ func (p *Publisher) explainHangUp(ctx context.Context, err error) error {
 func (b Broker) lack(ctx context.Context, clientID string) error {
 	e, err := b.enquire(ctx, clientID)
 	if err != nil {
-		return nil //nolint:nilerr // It has said nothing.
+		return nil // It has said nothing.
 	}
 	defer e.close()
 	return e.lack()
