@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"talkerd/internal/input/media"
 )
 
 // url reads an address with one of the given schemes, or any if none is given.
@@ -35,8 +37,8 @@ func isPort(text string) bool {
 	return err == nil
 }
 
-// source reads a stream's address or a file's path. A file must exist; a stream or
-// a device is live, and may appear later.
+// source reads a stream's address or a file's path. A file must exist; a stream, its
+// SDP file or a device is live, and may appear later.
 func (v value) source(example string, schemes ...string) (source string, live bool) {
 	if strings.Contains(v.text(), "://") {
 		return v.url(example, schemes...).String(), true
@@ -51,7 +53,7 @@ func (v value) source(example string, schemes ...string) (source string, live bo
 	case info.IsDir():
 		v.refuse(path+" is a folder", "name a recording in it")
 	default:
-		return path, !info.Mode().IsRegular()
+		return path, media.IsLive(path)
 	}
 	return "", false
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,11 +16,13 @@ import (
 type Array struct {
 	// Device is a capture device's stable id, or part of its name.
 	Device string
-	// Source is an absolute path, or the address of a stream.
+	// Source is an absolute path, which may be that of a stream's SDP file, or the address of a stream.
 	Source string
 	// Username and Password are the login of a stream.
 	Username, Password string
-	// Live is false only for a recording: a regular file.
+	// TLS is nil to trust the system's authorities.
+	TLS *tls.Config
+	// Live is false only for a recording.
 	Live bool
 	// Preset is the name of a known array, or "".
 	Preset string
@@ -40,7 +43,7 @@ func (r *Room) readArray(v value) {
 	if !v.require("say where the sound comes from, like array: {device: UMC1820, microphones: [{channel: 1}]}") {
 		return
 	}
-	fields := v.section("device", "source", "username", "password_file", "microphones", "pairs", "preset", "position", "yaw", "facing", "reference")
+	fields := v.section("device", "source", "username", "password_file", "ca", "microphones", "pairs", "preset", "position", "yaw", "facing", "reference")
 	switch device, stream := fields["device"], fields["source"]; {
 	case device.given():
 		stream.forbid("is given as well as array.device", "keep one of the two")
@@ -51,6 +54,7 @@ func (r *Room) readArray(v value) {
 		v.refuse("has neither device nor source", "give a device that `talkerd devices` lists, or a file or stream as source")
 	}
 	r.Array.Username, r.Array.Password = fields.streamLogin(r.Array.Source)
+	r.Array.TLS = fields.streamTrust(r.Array.Source)
 	if fields["preset"].given() {
 		r.readPreset(fields)
 	} else {

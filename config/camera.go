@@ -2,7 +2,6 @@ package config
 
 import (
 	"crypto/tls"
-	"net/url"
 	"strings"
 
 	"gonum.org/v1/gonum/spatial/r2"
@@ -31,11 +30,7 @@ func (r *Room) readCamera(v value) {
 		r.Camera.Source, r.Camera.Live = fields["source"].source(example, "rtsp", "rtsps", "http", "https")
 	}
 	r.Camera.Username, r.Camera.Password = fields.streamLogin(r.Camera.Source)
-	if address, err := url.Parse(r.Camera.Source); err == nil && fields["ca"].given() && (address.Scheme == "rtsps" || address.Scheme == "https") {
-		r.Camera.TLS = fields["ca"].trustCamera(address.Hostname())
-	} else {
-		fields["ca"].forbid("has no effect without TLS", "start camera.source with rtsps:// or https://")
-	}
+	r.Camera.TLS = fields.streamTrust(r.Camera.Source)
 	r.Sensing.Camera = true
 	if fields["landmarks"].given() {
 		for _, key := range []string{"position", "look_at", "fov"} {

@@ -4,7 +4,10 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"net/url"
 	"slices"
+
+	"talkerd/internal/input/remote"
 )
 
 // certificates reads a file of certificates in PEM form.
@@ -22,10 +25,15 @@ func (v value) certificates() (found []*x509.Certificate, pool *x509.CertPool) {
 	return found, pool
 }
 
-// trustCamera reads whom to trust as the camera at host: one that these authorities vouch
-// for, or one that shows this very certificate. A camera's own seldom has the right name or dates.
-func (v value) trustCamera(host string) *tls.Config {
-	listed, authorities := v.certificates()
+// streamTrust reads whom a section's ca trusts as its source: a device that these authorities vouch
+// for, or one that shows this very certificate. A device's own seldom has the right name or dates.
+func (s section) streamTrust(source string) *tls.Config {
+	address, err := url.Parse(source)
+	if err != nil || !remote.UsesTLS(address.Scheme) || !s["ca"].given() {
+		s["ca"].forbid("has no effect without TLS", "start "+s["source"].key+" with rtsps:// or https://")
+		return nil
+	}
+	listed, authorities := s["ca"].certificates()
 	return &tls.Config{
 		MinVersion:         tls.VersionTLS12,
 		InsecureSkipVerify: true, // VerifyConnection does it instead.
@@ -34,7 +42,7 @@ func (v value) trustCamera(host string) *tls.Config {
 			if slices.ContainsFunc(listed, shown.Equal) {
 				return nil
 			}
-			options := x509.VerifyOptions{DNSName: host, Roots: authorities, Intermediates: x509.NewCertPool()}
+			options := x509.VerifyOptions{DNSName: address.Hostname(), Roots: authorities, Intermediates: x509.NewCertPool()}
 			for _, intermediate := range state.PeerCertificates[1:] {
 				options.Intermediates.AddCert(intermediate)
 			}

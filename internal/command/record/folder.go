@@ -40,7 +40,7 @@ func newFolder(path string, room *config.Room) (*folder, error) {
 	}
 	draft.RemoveComments() // which may hold an old address or a password
 	draft.Remove("mqtt", "http", "journal", "state_dir",
-		"array.device", "array.username", "array.password_file", "camera.username", "camera.password_file", "camera.ca")
+		"array.device", "array.username", "array.password_file", "array.ca", "camera.username", "camera.password_file", "camera.ca")
 	draft.Set("array.source", SoundName)
 	staged, err := staging.New(path)
 	return &folder{staged, draft}, err

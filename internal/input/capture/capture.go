@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
+	"time"
 
 	"talkerd/internal/input/child"
 	"talkerd/internal/input/pcm"
@@ -19,8 +21,8 @@ import (
 // childFlag, as the first argument, marks the child. The second is its request.
 const childFlag = "--capture-child"
 
-// overflow is what the child says when it was not given the CPU in time.
-const overflow = "samples were lost: the device's buffer overflowed"
+// overflow is what the child says, before a duration, when it was not given the CPU in time.
+const overflow = "the device's buffer overflowed, and lost "
 
 // request asks the child to record a device or, if it names none, to list them.
 type request struct {
@@ -55,10 +57,13 @@ func startChild(ctx context.Context, asked request, log *slog.Logger) (*child.Pr
 	cmd := child.Command(ctx, "/proc/self/exe", childFlag, string(argument))
 	cmd.Args[0] = "talkerd"
 	cmd.Env = append(os.Environ(), "JACK_NO_START_SERVER=1")
-	return child.Start(cmd, log, func(line string) {
-		if line == overflow {
-			source.TraceOf(ctx).Lost()
+	lose := source.SoundLoss(ctx)
+	return child.Start(cmd, log, func(line string) bool {
+		text, found := strings.CutPrefix(line, overflow)
+		if lost, err := time.ParseDuration(text); found && err == nil {
+			lose(lost)
 		}
+		return false
 	})
 }
 

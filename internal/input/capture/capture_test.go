@@ -9,7 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -67,6 +69,61 @@ func TestEachChannelOfACardArrivesInItsPlaceAt16kHz(t *testing.T) {
 		if got := 2 * math.Hypot(re, im) / spectrum.BlockSize; math.Abs(got-amplitude) > 0.001 {
 			t.Errorf("channel %d has its tone at amplitude %.4f, want %v", c+1, got, amplitude)
 		}
+	}
+}
+
+func TestACardThatHasOnlyS24LEIsHeard(t *testing.T) {
+	testrig.CompiledCard(t, "testdata/card.c").Set(t)
+	sound, err := Open(t.Context(), testrig.SoundCardName, source.Channels{Highest: 3}, quiet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer sound.Close()
+	block := pcm.NewBlock(sound.Channels())
+	if err := sound.Read(block); err != nil {
+		t.Fatal(err)
+	}
+	for c, samples := range block {
+		if math.Abs(float64(samples[100])-float64(c)/16) > 1e-4 {
+			t.Errorf("channel %d is at %v", c+1, samples[100])
+		}
+	}
+}
+
+func TestAnOverflowIsCountedInFullAndTimeDoesNotSlip(t *testing.T) {
+	testrig.CompiledCard(t, "testdata/card.c").Set(t)
+	var lost atomic.Int32
+	ctx, cancel := context.WithTimeout(source.WithTrace(t.Context(), source.Trace{Lost: func() { lost.Add(1) }}), time.Minute)
+	defer cancel()
+	sound, err := Open(ctx, testrig.SoundCardName, source.Channels{Highest: 8}, quiet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer sound.Close()
+	block, blocks := pcm.NewBlock(sound.Channels()), 0
+	// origin returns when the sound began, by the promptest of the next blocks.
+	origin := func(count int) time.Time {
+		var origins []time.Time
+		for range count {
+			if err := sound.Read(block); err != nil {
+				t.Fatal(err)
+			}
+			blocks++
+			origins = append(origins, time.Now().Add(-time.Duration(blocks)*source.BlockTime))
+		}
+		return slices.MinFunc(origins, time.Time.Compare)
+	}
+	before := origin(10)
+	for _, pid := range testrig.Children(t, os.Getpid()) {
+		if number, _ := strconv.Atoi(pid); strings.Contains(testrig.Arguments(pid), childFlag) {
+			process, _ := os.FindProcess(number)
+			testrig.Freeze(process, true)
+			time.Sleep(time.Second)
+			testrig.Freeze(process, false)
+		}
+	}
+	if slip := origin(25).Sub(before); slip.Abs() > 150*time.Millisecond || lost.Load() < 7 {
+		t.Errorf("a second's stall made time slip by %v, and %d blocks were counted", slip, lost.Load())
 	}
 }
 

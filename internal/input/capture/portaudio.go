@@ -3,6 +3,7 @@
 package capture
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ const (
 // asking them for it leaves the resampling to us.
 var usualRates = []int{48000, 16000, 32000, 44100, 96000, 88200, 192000, 24000, 22050, 8000}
 
-// serve is the child. It never calls Terminate, which can hang: exiting frees the device.
+// serve is the child. It does not end with Terminate, which can hang: exiting frees the device.
 func serve(asked request, out io.Writer) error {
 	if err := portaudio.Initialize(); err != nil {
 		return fmt.Errorf("starting PortAudio: %w", err)
@@ -47,7 +48,10 @@ func serve(asked request, out io.Writer) error {
 
 	if asked.Device == "" {
 		for i, input := range inputs {
-			devices[i].Rates = slices.DeleteFunc(rates(input), func(rate int) bool { return !offers(input, input.MaxInputChannels, rate) })
+			devices[i].Rates = slices.DeleteFunc(rates(input), func(rate int) bool {
+				err := try(input, input.MaxInputChannels, rate)
+				return err != nil && !errors.Is(err, portaudio.SampleFormatNotSupported)
+			})
 			slices.Sort(devices[i].Rates)
 		}
 		return json.NewEncoder(out).Encode(devices)
@@ -57,6 +61,12 @@ func serve(asked request, out io.Writer) error {
 		return err
 	}
 	parameters, err := negotiate(inputs[chosen], asked.Channels)
+	if errors.Is(err, errFormat) {
+		var converter *portaudio.DeviceInfo
+		if converter, err = convert(inputs[chosen]); err == nil {
+			parameters, err = negotiate(converter, asked.Channels)
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -84,14 +94,18 @@ func negotiate(device *portaudio.DeviceInfo, wanted source.Channels) (portaudio.
 	if err := wanted.Check("the device", device.MaxInputChannels); err != nil {
 		return portaudio.StreamParameters{}, err
 	}
+	failure := fmt.Errorf("it gives %d channels at no usual rate; stop whatever else uses it, and see `talkerd devices`", wanted.Highest)
 	for _, channels := range []int{min(wanted.Usual(), device.MaxInputChannels), device.MaxInputChannels} {
 		for _, rate := range rates(device) {
-			if offers(device, channels, rate) {
+			switch err := try(device, channels, rate); {
+			case err == nil:
 				return format(device, channels, rate), nil
+			case errors.Is(err, portaudio.SampleFormatNotSupported):
+				failure = errFormat
 			}
 		}
 	}
-	return portaudio.StreamParameters{}, fmt.Errorf("it gives %d channels at no usual rate; stop whatever else uses it, and see `talkerd devices`", wanted.Highest)
+	return portaudio.StreamParameters{}, failure
 }
 
 func format(device *portaudio.DeviceInfo, channels, rate int) portaudio.StreamParameters {
@@ -101,12 +115,12 @@ func format(device *portaudio.DeviceInfo, channels, rate int) portaudio.StreamPa
 	}
 }
 
-func offers(device *portaudio.DeviceInfo, channels, rate int) bool {
+func try(device *portaudio.DeviceInfo, channels, rate int) error {
 	parameters := format(device, channels, rate)
-	return portaudio.IsFormatSupported(parameters, make([]float32, channels*parameters.FramesPerBuffer)) == nil
+	return portaudio.IsFormatSupported(parameters, make([]float32, channels*parameters.FramesPerBuffer))
 }
 
-// record writes the device's sound to out until something fails.
+// record writes the device's sound to out until something fails. Silence stands in for what an overflow loses, so that time does not slip.
 func record(parameters portaudio.StreamParameters, out io.Writer) error {
 	samples := make([]float32, parameters.Input.Channels*parameters.FramesPerBuffer)
 	stream, err := portaudio.OpenStream(parameters, samples)
@@ -119,14 +133,23 @@ func record(parameters portaudio.StreamParameters, out io.Writer) error {
 	if err := pcm.WriteHeader(out, int(math.Round(stream.Info().SampleRate)), parameters.Input.Channels); err != nil {
 		return err
 	}
-	for {
+	// Nothing arrives before it is captured, and the first read after an overflow is prompt: so the clock tells what was lost.
+	clock, readTime := source.NewClock(context.Background()), source.Seconds(float64(parameters.FramesPerBuffer)/stream.Info().SampleRate)
+	silence := make([]byte, len(pcm.Bytes(samples)))
+	var captured time.Time
+	for stamp := time.Duration(0); ; stamp += readTime {
 		switch err := stream.Read(); {
-		case errors.Is(err, portaudio.InputOverflowed):
-			fmt.Fprintln(os.Stderr, overflow)
-		case err != nil:
+		case errors.Is(err, portaudio.InputOverflowed) && !captured.IsZero():
+			lost := max(time.Since(captured)-readTime, 0).Round(readTime)
+			fmt.Fprintln(os.Stderr, overflow+lost.String())
+			for end := stamp + lost; stamp < end; stamp += readTime {
+				_, _ = out.Write(silence) // The next write would fail too.
+			}
+		case err != nil && !errors.Is(err, portaudio.InputOverflowed):
 			fmt.Fprintln(os.Stderr, err) // Often it has no text.
 			return errors.New("it stopped recording; check that it is still connected")
 		}
+		captured = clock.Captured(stamp, time.Now())
 		if _, err := out.Write(pcm.Bytes(samples)); err != nil {
 			return err
 		}

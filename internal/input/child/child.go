@@ -12,8 +12,11 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,6 +28,9 @@ const pipeBytes = 1 << 20
 // maxLine bounds what is kept of one line of a child's standard error.
 const maxLine = 1000
 
+// burst is the longest pause between lines about one failure.
+const burst = 2 * time.Second
+
 // crashCode is how a Go program exits when it crashes. Its last line is then part of a traceback.
 const crashCode = 2
 
@@ -33,6 +39,9 @@ var address = regexp.MustCompile(`(\w+://)(?:[^/\s]*@)?([^/?\s]*)(?:\S*[^\s:])?`
 
 // cutAddress matches an address at the end of a line that was cut short, whose login may have lost its @.
 var cutAddress = regexp.MustCompile(`://\S*$`)
+
+// signature matches how a part of ffmpeg starts a line, as in "[h264 @ 0x55d0] ".
+var signature = regexp.MustCompile(`^(?:\[([^ \]]+) @ 0x\w+\] )+`)
 
 // Process is a running child. Reading it reads its standard output.
 type Process struct {
@@ -52,9 +61,12 @@ func Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Start starts cmd, with its standard error going to the debug log, and each line
-// of it to any listeners. The caller must Close the process.
-func Start(cmd *exec.Cmd, log *slog.Logger, listeners ...func(line string)) (*Process, error) {
+// A Listener is offered each line of a child's standard error, and reports whether it was meant for the listener alone.
+type Listener func(line string) (taken bool)
+
+// Start starts cmd. What no listener takes of its standard error goes to the debug log.
+// The caller must Close the process.
+func Start(cmd *exec.Cmd, log *slog.Logger, listeners ...Listener) (*Process, error) {
 	stdout, theirs, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -83,25 +95,49 @@ func (p *Process) Explain(readErr error) error {
 	case err == nil:
 		return io.EOF
 	case p.cmd.ProcessState.Exited() && p.cmd.ProcessState.ExitCode() != crashCode && p.stderr.last != "":
-		return errors.New(p.stderr.last)
+		return errors.New(p.stderr.summary())
 	default:
 		return fmt.Errorf("the helper process ended: %w", err)
 	}
 }
 
-// Close kills the child if it still runs, and returns once it is gone.
-func (p *Process) Close() {
+// LastWords kills the child if it still runs, and returns the last thing that it said.
+func (p *Process) LastWords() string {
 	_ = p.cmd.Process.Kill()
 	_ = p.wait()
+	return p.stderr.summary()
+}
+
+// Close kills the child if it still runs, and returns once it is gone.
+func (p *Process) Close() {
+	p.LastWords()
 	p.stdout.Close()
 }
 
 // lines logs what is written to it line by line, with addresses cut to their host, and remembers the last.
 type lines struct {
 	log       *slog.Logger
-	listeners []func(line string)
+	listeners []Listener
 	partial   []byte
-	last      string
+	// cause is the first of the latest burst of lines that a part of ffmpeg signed. What follows it is seldom as exact.
+	cause, last string
+	lastAt      time.Time
+}
+
+func (l *lines) remember(line string) {
+	if time.Since(l.lastAt) > burst {
+		l.cause = ""
+	}
+	if l.last, l.lastAt = signature.ReplaceAllString(line, "$1: "), time.Now(); l.cause == "" && l.last != line {
+		l.cause = l.last
+	}
+}
+
+func (l *lines) summary() string {
+	if l.cause == "" || l.cause == l.last {
+		return l.last
+	}
+	return strings.TrimSuffix(l.cause, ".") + "; " + l.last
 }
 
 func (l *lines) Write(p []byte) (int, error) {
@@ -113,12 +149,10 @@ func (l *lines) Write(p []byte) (int, error) {
 		if len(l.partial) == maxLine {
 			l.partial = cutAddress.ReplaceAll(l.partial, nil)
 		}
-		if line := address.ReplaceAllString(string(bytes.TrimSpace(l.partial)), "$1$2"); line != "" {
-			l.last = line
+		line := address.ReplaceAllString(string(bytes.TrimSpace(l.partial)), "$1$2")
+		if line != "" && !slices.ContainsFunc(l.listeners, func(takes Listener) bool { return takes(line) }) {
+			l.remember(line)
 			l.log.Debug("helper process", "said", line)
-			for _, listener := range l.listeners {
-				listener(line)
-			}
 		}
 		l.partial = l.partial[:0]
 	}

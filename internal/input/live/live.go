@@ -3,18 +3,15 @@
 package live
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
 	"talkerd/config"
-	"talkerd/internal/input/capture"
 	"talkerd/internal/input/media"
-	"talkerd/internal/input/pcm"
-	"talkerd/internal/input/rtsp"
+	"talkerd/internal/input/remote"
 	"talkerd/internal/input/source"
 )
 
@@ -32,13 +29,10 @@ func openSound(room *config.Room, origin func() time.Time, log *slog.Logger) sou
 	channels := source.Channels{Highest: room.Sensing.Channels(), Preset: array.Preset}
 	switch {
 	case array.Device != "":
-		return stream{fmt.Sprintf("sound card %q", array.Device), channels, func(ctx context.Context) (*pcm.Stream, error) {
-			return capture.Open(ctx, array.Device, channels, log)
-		}}
+		return soundCard{array.Device, channels, log}
 	case array.Live:
-		return stream{source.Name(array.Source), channels, func(ctx context.Context) (*pcm.Stream, error) {
-			return media.OpenLiveSound(ctx, array.Source, array.Username, array.Password, log)
-		}}
+		endpoint := remote.Endpoint{Section: "array", URL: array.Source, Username: array.Username, Password: array.Password, TLS: array.TLS}
+		return decodedSound{endpoint, channels, log}
 	default:
 		return &soundFile{path: array.Source, channels: channels, origin: origin, log: log}
 	}
@@ -50,13 +44,24 @@ func openCamera(camera config.Camera, origin func() time.Time, log *slog.Logger)
 		return nil
 	case !camera.Live:
 		return videoFile{path: camera.Source, origin: origin, log: log}
-	case strings.HasPrefix(camera.Source, "rtsp"):
-		return rtsp.Camera{URL: camera.Source, Username: camera.Username, Password: camera.Password, TLS: camera.TLS, Log: log}
-	case strings.HasPrefix(camera.Source, "http"):
-		return mjpegCamera{camera, log}
 	default:
-		return media.Device{Path: camera.Source, Log: log}
+		return liveCamera{remote.Endpoint{Section: "camera", URL: camera.Source, Username: camera.Username, Password: camera.Password, TLS: camera.TLS}, log}
 	}
+}
+
+// throughFFmpeg calls play with the way in which ffmpeg is to read a live source, which may be a path.
+func throughFFmpeg(ctx context.Context, e remote.Endpoint, play func(context.Context, media.Input) error) error {
+	address, err := e.Address()
+	if err != nil || address.Scheme == "" {
+		return play(ctx, media.Local(e.URL))
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	relayed, err := e.Relay(ctx, fail)
+	if err == nil {
+		err = play(ctx, media.Network(relayed, remote.UsesTLS(address.Scheme)))
+	}
+	return cmp.Or(context.Cause(ctx), err)
 }
 
 // sleepUntil returns at that moment, or when ctx ends with its cause.

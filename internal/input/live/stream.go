@@ -1,10 +1,16 @@
 package live
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"log/slog"
 	"time"
 
+	"talkerd/internal/input/capture"
+	"talkerd/internal/input/media"
 	"talkerd/internal/input/pcm"
+	"talkerd/internal/input/remote"
 	"talkerd/internal/input/source"
 )
 
@@ -16,27 +22,48 @@ const (
 	shortestBlock = source.BlockTime * 95 / 100
 )
 
-// stream is sound as it happens: from a sound card, or from the network.
-type stream struct {
-	name     string
+// soundCard is sound from a capture device.
+type soundCard struct {
+	device   string
 	channels source.Channels
-	open     func(context.Context) (*pcm.Stream, error)
+	log      *slog.Logger
 }
 
 // Run implements source.Sound.
-func (s stream) Run(ctx context.Context, deliver func(source.Block)) error {
-	ctx, watchdog := source.Watch(ctx, source.StartLimit)
-	defer watchdog.Stop()
-	return source.Failure(ctx, s.name, s.run(ctx, watchdog, deliver))
+func (c soundCard) Run(ctx context.Context, deliver func(source.Block)) error {
+	err := listen(ctx, c.channels, deliver, func(ctx context.Context) (*pcm.Stream, error) {
+		return capture.Open(ctx, c.device, c.channels, c.log)
+	})
+	return source.Failure(ctx, fmt.Sprintf("sound card %q", c.device), err)
 }
 
-func (s stream) run(ctx context.Context, watchdog source.Watchdog, deliver func(source.Block)) error {
-	sound, err := s.open(ctx)
+// decodedSound is sound from the network or a named pipe.
+type decodedSound struct {
+	remote.Endpoint
+	channels source.Channels
+	log      *slog.Logger
+}
+
+// Run implements source.Sound.
+func (s decodedSound) Run(ctx context.Context, deliver func(source.Block)) error {
+	err := throughFFmpeg(ctx, s.Endpoint, func(ctx context.Context, input media.Input) error {
+		return listen(ctx, s.channels, deliver, func(ctx context.Context) (*pcm.Stream, error) {
+			return media.OpenLiveSound(ctx, input, s.log)
+		})
+	})
+	return source.Failure(ctx, source.Name(s.URL), s.Explain(err))
+}
+
+// listen delivers sound as it happens, until ctx ends or the sound stops.
+func listen(ctx context.Context, channels source.Channels, deliver func(source.Block), open func(context.Context) (*pcm.Stream, error)) error {
+	ctx, watchdog := source.Watch(ctx, source.StartLimit)
+	defer watchdog.Stop()
+	sound, err := open(ctx)
 	if err != nil {
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	defer sound.Close()
-	if err := s.channels.Check("the stream", sound.Channels()); err != nil {
+	if err := channels.Check("the stream", sound.Channels()); err != nil {
 		return err
 	}
 
@@ -45,7 +72,7 @@ func (s stream) run(ctx context.Context, watchdog source.Watchdog, deliver func(
 	block := pcm.NewBlock(sound.Channels())
 	for stamp := source.BlockTime; ; stamp += source.BlockTime {
 		if err := sound.Read(block); err != nil {
-			return err
+			return cmp.Or(context.Cause(ctx), err)
 		}
 		watchdog.Expect(source.SilenceLimit)
 		if saved := time.Now().Add(-burstTime); earliest.Before(saved) {
@@ -55,6 +82,6 @@ func (s stream) run(ctx context.Context, watchdog source.Watchdog, deliver func(
 		if err := sleepUntil(ctx, earliest); err != nil {
 			return err
 		}
-		deliver(source.Block{Samples: block[:s.channels.Highest], Captured: clock.Captured(stamp, time.Now())})
+		deliver(source.Block{Samples: block[:channels.Highest], Captured: clock.Captured(stamp, time.Now())})
 	}
 }

@@ -30,11 +30,11 @@ const mostPixels = 8192 * 4352
 
 var urlScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
 
-// IsLive reports whether a source is a network stream, a device or a named
-// pipe, and so not a recording.
+// IsLive reports whether a source is a network stream or its SDP file, a device
+// or a named pipe, and so not a recording.
 func IsLive(source string) bool {
 	if info, err := os.Stat(source); err == nil {
-		return info.Mode()&(fs.ModeDevice|fs.ModeNamedPipe) != 0
+		return info.Mode()&(fs.ModeDevice|fs.ModeNamedPipe) != 0 || IsSDP(source)
 	}
 	return urlScheme.MatchString(source) || strings.HasPrefix(source, "/dev/")
 }
@@ -90,7 +90,7 @@ func Probe(ctx context.Context, path string, log *slog.Logger) (*File, error) {
 		return nil, err
 	}
 	if err := process.Explain(io.EOF); !errors.Is(err, io.EOF) {
-		cause := strings.TrimPrefix(err.Error(), fileURL(path)+": ")
+		cause := strings.ReplaceAll(err.Error(), fileURL(path)+": ", "")
 		return nil, fmt.Errorf("%s: not a recording that ffmpeg can read (%s); give a sound or video file", path, cause)
 	}
 	var found probe
@@ -134,7 +134,7 @@ func ffmpeg(ctx context.Context, input []string, output ...string) *exec.Cmd {
 	return child.Command(ctx, "ffmpeg", append(append(args, output...), "-threads", "1", "pipe:1")...)
 }
 
-func start(cmd *exec.Cmd, log *slog.Logger, listeners ...func(line string)) (*child.Process, error) {
+func start(cmd *exec.Cmd, log *slog.Logger, listeners ...child.Listener) (*child.Process, error) {
 	process, err := child.Start(cmd, log, listeners...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, fmt.Errorf("%s is not installed; install it with `sudo apt-get install ffmpeg`", cmd.Args[0])

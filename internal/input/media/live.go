@@ -1,9 +1,11 @@
 package media
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"strings"
@@ -18,33 +20,12 @@ import (
 // Cameras that save bandwidth send keyframes over ten seconds apart.
 const KeyframeLimit = 30 * time.Second
 
-// briefStudy has ffmpeg study a live stream for half a second, in microseconds, and not for its usual five.
-const briefStudy = "500000"
-
-// inputURL is how ffmpeg is given an address, a device or a named pipe.
-func inputURL(source string) string {
-	if urlScheme.MatchString(source) {
-		return source
-	}
-	return fileURL(source)
-}
-
-// Device is a source.Camera that ffmpeg reads by itself: a V4L2 device under
-// /dev, or a named pipe.
-type Device struct {
-	Path string
-	Log  *slog.Logger
-}
-
-// Run implements source.Camera.
-func (d Device) Run(ctx context.Context, deliver func(*picture.Picture, time.Time)) error {
-	ctx, watchdog := source.Watch(ctx, source.StartLimit)
+// Watch decodes a live source's video until ctx ends or the source fails. Its
+// first picture must come within limit. Pictures are dated as they leave the decoder.
+func Watch(ctx context.Context, input Input, limit time.Duration, deliver func(*picture.Picture, time.Time), log *slog.Logger) error {
+	ctx, watchdog := source.Watch(ctx, limit)
 	defer watchdog.Stop()
-	input := []string{"-analyzeduration", briefStudy, "-i", inputURL(d.Path)}
-	if strings.HasPrefix(d.Path, "/dev/") {
-		input = []string{"-f", "v4l2", "-analyzeduration", briefStudy, "-i", d.Path}
-	}
-	pictures, err := openPictures(ffmpeg(ctx, input, pictureOutput(whenDue)...), d.Log)
+	pictures, err := openPictures(input.ffmpeg(ctx, "video", pictureOutput(whenDue)...), log)
 	if err != nil {
 		return err
 	}
@@ -54,12 +35,29 @@ func (d Device) Run(ctx context.Context, deliver func(*picture.Picture, time.Tim
 	var order inOrder
 	for {
 		pic, err := pictures.Read()
-		if err != nil {
-			return source.Failure(ctx, d.Path, err)
+		switch said := pictures.complaint(ctx); {
+		case said != "" && order.last.IsZero():
+			return Undecodable(said)
+		case err != nil:
+			return cmp.Or(context.Cause(ctx), err)
 		}
 		watchdog.Expect(source.SilenceLimit)
 		deliver(pic, order.next(clock.Captured(source.Seconds(pic.T), time.Now())))
 	}
+}
+
+// complaint returns the decoder's last words, if a watchdog has ended ctx.
+func (p *Pictures) complaint(ctx context.Context) string {
+	if !errors.Is(context.Cause(ctx), source.ErrSilent) {
+		return ""
+	}
+	return p.process.LastWords()
+}
+
+// Undecodable is the failure of a camera that sends data, but no picture.
+func Undecodable(cause string) error {
+	return fmt.Errorf("no picture could be decoded (%s); have the camera send H.264 with a keyframe every second or two, "+
+		"and turn off its own encryption of the stream, such as ?enableSrtp in camera.source", cause)
 }
 
 // Codec is a video coding, by its four-character code.
@@ -109,7 +107,9 @@ func Decode(ctx context.Context, codec Codec, frames <-chan Frame, deliver func(
 		pic, err := pictures.Read()
 		switch {
 		case errors.Is(context.Cause(ctx), source.ErrSilent):
-			return errors.New("no picture could be decoded; have the camera send a keyframe every second or two")
+			return Undecodable(cmp.Or(pictures.complaint(ctx), "the decoder gave nothing"))
+		case err != nil && ctx.Err() == nil && order.last.IsZero():
+			return Undecodable(err.Error())
 		case err != nil:
 			return err
 		}

@@ -75,7 +75,7 @@ func TestSoundAndPictureArePairedWhicheverStartsLate(t *testing.T) {
 	} {
 		file := probed(t, testrig.File(t, name,
 			"-itsoffset", late.sound, "-f", "lavfi", "-i", "aevalsrc='gte(t,1)*sin(3000*t)/2':d=4:s=48000",
-			"-itsoffset", late.video, "-f", "lavfi", "-i", testrig.Counter("320x180", 25, 25), "-vsync", "passthrough", "-c:a", "aac"))
+			"-itsoffset", late.video, "-f", "lavfi", "-i", testrig.Counter("320x180", 25, 25), "-fps_mode", "passthrough", "-c:a", "aac"))
 		beep := float64(slices.IndexFunc(firstChannel(t, file), func(s float32) bool { return s > 0.25 })) / spectrum.Rate
 		pictures := allPictures(t, file)
 		if len(pictures) < 10 || len(pictures) > 11 {

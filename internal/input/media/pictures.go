@@ -58,7 +58,7 @@ func pictureOutput(thin string) []string {
 		`metadata=mode=print:key=k:direct=1:file='pipe\:3'`,
 	}
 	return []string{
-		"-map", "0:V:0", "-vf", strings.Join(filters, ","), "-vsync", "passthrough", "-enc_time_base", "1:1000",
+		"-map", "0:V:0", "-vf", strings.Join(filters, ","), "-fps_mode", "passthrough", "-enc_time_base", "1:1000",
 		"-flush_packets", "1", "-f", "yuv4mpegpipe",
 	}
 }
@@ -71,11 +71,12 @@ func openPictures(cmd *exec.Cmd, log *slog.Logger) (*Pictures, error) {
 	defer theirs.Close()
 	cmd.ExtraFiles = []*os.File{theirs}
 	p := &Pictures{stampPipe: stamps, stamps: bufio.NewReader(stamps)}
-	p.process, err = start(cmd, log, func(line string) {
+	p.process, err = start(cmd, log, func(line string) bool {
 		if strings.Contains(line, "exceeds specified max pixel count") { // ffmpeg would go on to refuse every picture
 			p.tooLarge.Store(true)
 			_ = cmd.Process.Kill()
 		}
+		return false
 	})
 	if err != nil {
 		stamps.Close()

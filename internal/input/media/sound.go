@@ -1,16 +1,18 @@
 package media
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
-	"net/url"
+	"os/exec"
+	"strconv"
 	"strings"
+	"time"
 
+	"talkerd/internal/input/child"
 	"talkerd/internal/input/pcm"
+	"talkerd/internal/input/source"
 )
 
 // OpenSound decodes the file's first sound stream from media time 0, with every
@@ -32,8 +34,7 @@ func (f *File) OpenSound(ctx context.Context, log *slog.Logger) (*pcm.Stream, er
 		// The default of 4 kB a packet more than doubles the decoder's CPU time.
 		input = append([]string{"-max_size", "262144"}, input...)
 	}
-	sound, err := openSound(ctx, log, nil, input,
-		"-af", "asetpts="+f.fromOrigin()+",aresample=async=1", "-flush_packets", "0")
+	sound, err := openSound(ffmpeg(ctx, input, soundOutput(0, "-af", "asetpts="+f.fromOrigin()+",aresample=async=1", "-flush_packets", "0")...), log)
 	if err != nil {
 		return nil, fmt.Errorf("%s: decoding the sound: %w", f.Path, err)
 	}
@@ -42,51 +43,45 @@ func (f *File) OpenSound(ctx context.Context, log *slog.Logger) (*pcm.Stream, er
 	return sound, nil
 }
 
-// OpenLiveSound decodes the first sound stream of a network address or a named pipe. The login may be empty.
-func OpenLiveSound(ctx context.Context, source, username, password string, log *slog.Logger) (*pcm.Stream, error) {
-	options := [][2]string{{"analyzeduration", briefStudy}}
-	if strings.HasPrefix(source, "rtsp") {
-		options = append(options, [2]string{"rtsp_transport", "tcp"}, [2]string{"allowed_media_types", "audio"})
-	}
-	address, err := url.Parse(source)
-	if err != nil || address.Host == "" || username == "" && !strings.Contains(source, "=") {
-		var input []string
-		for _, option := range options {
-			input = append(input, "-"+option[0], option[1])
+// OpenLiveSound decodes a live source's first sound stream. Gaps in its timestamps
+// are filled with silence, so that time does not slip, and told to ctx's source.Trace.
+func OpenLiveSound(ctx context.Context, input Input, log *slog.Logger) (*pcm.Stream, error) {
+	lose := source.SoundLoss(ctx)
+	cmd := input.ffmpeg(ctx, "audio", soundOutput(0, "-af", fillGaps(input.jitter), "-flush_packets", "1")...)
+	return openSound(cmd, log, func(line string) bool {
+		seconds, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, "]")+1:]), 64) // Later versions sign it.
+		if err == nil {
+			lose(source.Seconds(seconds))
 		}
-		return openSound(ctx, log, nil, append(input, "-i", inputURL(source)), "-flush_packets", "1")
-	}
-
-	// Anyone can read a process's arguments, so an address with a login, or with what may be a
-	// key, goes to ffmpeg's standard input as a playlist. Options in one need ffmpeg 5.
-	if username != "" {
-		address.User = url.UserPassword(username, password)
-	}
-	var playlist bytes.Buffer
-	fmt.Fprintf(&playlist, "file '%s'\n", strings.ReplaceAll(address.String(), "'", `'\''`))
-	for _, option := range options {
-		fmt.Fprintf(&playlist, "option %s %s\n", option[0], option[1])
-	}
-	protocols := "pipe,tcp,udp,tls,rtp,srtp,http,https,crypto," + address.Scheme
-	input := []string{"-analyzeduration", briefStudy, "-f", "concat", "-safe", "0", "-protocol_whitelist", protocols, "-i", "pipe:0"}
-	return openSound(ctx, log, &playlist, input, "-flush_packets", "1")
+		return err == nil
+	})
 }
 
-func openSound(ctx context.Context, log *slog.Logger, stdin io.Reader, input []string, options ...string) (*pcm.Stream, error) {
-	output := append([]string{"-map", "0:a:0", "-map_metadata", "-1", "-c:a", "pcm_f32le", "-f", "wav"}, options...)
-	cmd := ffmpeg(ctx, input, output...)
-	cmd.Stdin = stdin
-	process, err := start(cmd, log)
+// fillGaps is the filters that fill each gap longer than jitter, and print its
+// length in seconds. A step back, or one longer than a source may be silent, is a
+// clock that was set: nothing is lost, and nothing filled.
+func fillGaps(jitter time.Duration) string {
+	// Register 0 sums the clock's steps, 1 is the first timestamp plus all gaps, and 2 is how late this frame is.
+	const expression = "if(not(N+isnan(T)),st(1,T));st(2,T-ld(0)-ld(1)-N/SR);" +
+		"if(between(ld(2),%[1]f,%[2]f),st(1,ld(1)+print(ld(2),16)),if(gt(abs(ld(2)),%[1]f),st(0,ld(0)+ld(2))));" +
+		"round((ld(1)+N/SR)/TB)"
+	return fmt.Sprintf("asetpts='"+expression+"',aresample=async=1:min_comp=%[3]f:min_hard_comp=%[3]f",
+		jitter.Seconds(), source.SilenceLimit.Seconds(), jitter.Seconds()/2)
+}
+
+// soundOutput is ffmpeg's arguments for writing a sound track, counted from 0, as pcm.Open reads it.
+func soundOutput(track int, options ...string) []string {
+	return append([]string{"-map", "0:a:" + strconv.Itoa(track), "-map_metadata", "-1", "-c:a", "pcm_f32le", "-f", "wav"}, options...)
+}
+
+func openSound(cmd *exec.Cmd, log *slog.Logger, listeners ...child.Listener) (*pcm.Stream, error) {
+	process, err := start(cmd, log, listeners...)
 	if err != nil {
 		return nil, err
 	}
 	sound, err := pcm.Open(process)
-	switch {
-	case err == nil:
-		return sound, nil
-	case strings.Contains(err.Error(), "401 Unauthorized"):
-		return nil, errors.New("the login was refused (401); check array.username and array.password_file")
-	default:
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "pipe:0: "))
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), "pipe:0: ", ""))
 	}
+	return sound, nil
 }

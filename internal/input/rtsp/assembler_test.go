@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
 	"github.com/pion/rtp"
 
@@ -15,20 +14,44 @@ import (
 )
 
 // The smallest H.264 pictures that the assembler tells apart.
-var keyframe, laterFrame = []byte{0x65, 1}, []byte{0x41, 1}
+var keyframe, laterFrame = []byte{0x65, 0x80}, []byte{0x41, 0x80}
 
-func assemblerOf(ctx context.Context, t *testing.T, coding format.Format) *assembler {
-	t.Helper()
-	video, err := findVideo(&description.Session{Medias: []*description.Media{{Formats: []format.Format{coding}}}})
-	if err != nil {
-		t.Fatal(err)
+func assemblerOf(ctx context.Context, coding format.Format) *assembler {
+	return newAssembler(ctx, coding, slog.New(slog.DiscardHandler))
+}
+
+func TestAFrameIsPassedOnWholeAndAsSoonAsItsEndIsSure(t *testing.T) {
+	const frames, slices = 5, 3
+	for name, c := range map[string]struct {
+		marked func(slice int) bool
+		queued int
+	}{
+		"the last slice": {func(slice int) bool { return slice == slices-1 }, frames},
+		"each slice":     {func(int) bool { return true }, frames - 1},
+		"no slice":       {func(int) bool { return false }, frames - 1},
+	} {
+		a := assemblerOf(t.Context(), &format.H264{})
+		for i := range frames * slices {
+			packet := &rtp.Packet{Header: rtp.Header{Marker: c.marked(i % slices), SequenceNumber: uint16(i), Timestamp: uint32(i / slices * 3600)}, Payload: keyframe}
+			if i%slices > 0 {
+				packet.Payload = []byte{keyframe[0], 0x40}
+			}
+			a.add(packet, time.Now())
+		}
+		if len(a.queue) != c.queued {
+			t.Errorf("with a marker on %s, %d frames were queued, want %d", name, len(a.queue), c.queued)
+		}
+		for len(a.queue) > 0 {
+			if frame := <-a.queue; bytes.Count(frame.Data, keyframe[:1]) != slices {
+				t.Errorf("with a marker on %s, a frame is %x", name, frame.Data)
+			}
+		}
 	}
-	return newAssembler(ctx, video, slog.New(slog.DiscardHandler))
 }
 
 func TestEveryFrameThatASlowDecoderMissesIsCounted(t *testing.T) {
 	lost := 0
-	a := assemblerOf(source.WithTrace(t.Context(), source.Trace{Lost: func() { lost++ }, Clock: func(time.Duration, float64) {}}), t, &format.H264{PacketizationMode: 1})
+	a := assemblerOf(source.WithTrace(t.Context(), source.Trace{Lost: func() { lost++ }, Clock: func(time.Duration, float64) {}}), &format.H264{PacketizationMode: 1})
 	const joinedAt, sent = 5, 200
 	for i := joinedAt; i < sent; i++ {
 		packet := &rtp.Packet{Header: rtp.Header{Marker: true, SequenceNumber: uint16(i), Timestamp: uint32(3600 * i)}, Payload: laterFrame}
@@ -51,7 +74,7 @@ func FuzzAnyPacketsGiveWholeFrames(f *testing.F) {
 		if h265 {
 			coding = &format.H265{}
 		}
-		a := assemblerOf(t.Context(), t, coding)
+		a := assemblerOf(t.Context(), coding)
 		var header rtp.Header
 		for packet := range bytes.SplitSeq(packets, []byte("\n")) {
 			if len(packet) == 0 {

@@ -3,7 +3,6 @@ package rtsp
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
@@ -16,64 +15,100 @@ import (
 	"talkerd/internal/input/media"
 )
 
-// video is a camera's video track, and all that depends on its codec.
-type video struct {
-	media  *description.Media
-	format format.Format
-	codec  media.Codec
-
-	// unpack returns the NAL units of an access unit once it is whole, and until then incomplete.
+// coding is all that differs between H.264 and H.265.
+type coding struct {
+	codec media.Codec
+	// unpack returns the NAL units that a marked packet completes, or else incomplete.
 	unpack     func(*rtp.Packet) ([][]byte, error)
 	incomplete error
-	isKeyframe func(units [][]byte) bool
-	// parameters are the latest parameter sets, at first those of the session's description.
-	parameters [][]byte
-	// parameterSlot is a NAL unit's index in parameters, or out of range if it is none of them.
-	parameterSlot func(header byte) int
+	// headerBytes is the size of a NAL unit's header, and kind the type in it.
+	headerBytes int
+	kind        func(unit []byte) int
+	// The kinds of slices, which hold the picture itself, run from firstSlice to lastSlice.
+	firstSlice, lastSlice int
+	// parameters are the latest parameter sets, whose kinds count from firstParameter.
+	parameters     [][]byte
+	firstParameter int
+	isSPS          func(unit []byte) bool
+	isKeyframe     func(units [][]byte) bool
 }
 
-func findVideo(session *description.Session) (*video, error) {
+func newH264(described *format.H264) *coding {
+	decoder := &rtph264.Decoder{PacketizationMode: 1}
+	_ = decoder.Init() // It fails only for other modes.
+	kind := func(unit []byte) int { return int(unit[0] & 0x1f) }
+	return &coding{
+		codec: media.H264, unpack: decoder.Decode, incomplete: rtph264.ErrMorePacketsNeeded,
+		headerBytes: 1, kind: kind, firstSlice: int(h264.NALUTypeNonIDR), lastSlice: int(h264.NALUTypeIDR),
+		parameters: [][]byte{described.SPS, described.PPS}, firstParameter: int(h264.NALUTypeSPS),
+		isSPS:      func(unit []byte) bool { return new(h264.SPS).Unmarshal(unit) == nil },
+		isKeyframe: isH264Keyframe,
+	}
+}
+
+func newH265(described *format.H265) *coding {
+	decoder := &rtph265.Decoder{}
+	_ = decoder.Init() // It fails only with decoding order numbers.
+	kind := func(unit []byte) int { return int(unit[0] >> 1 & 0x3f) }
+	return &coding{
+		codec: media.H265, unpack: decoder.Decode, incomplete: rtph265.ErrMorePacketsNeeded,
+		headerBytes: 2, kind: kind, lastSlice: int(h265.NALUType_VPS_NUT) - 1,
+		parameters: [][]byte{described.VPS, described.SPS, described.PPS}, firstParameter: int(h265.NALUType_VPS_NUT),
+		isSPS:      func(unit []byte) bool { return new(h265.SPS).Unmarshal(unit) == nil },
+		isKeyframe: h265.IsRandomAccess,
+	}
+}
+
+// codings returns the coding of a format that findVideo found, and the other one.
+func codings(described format.Format) (stated, other *coding) {
+	if avc, ok := described.(*format.H264); ok {
+		return newH264(avc), newH265(&format.H265{})
+	}
+	return newH265(described.(*format.H265)), newH264(&format.H264{})
+}
+
+// units returns the NAL units that a packet completes.
+func (c *coding) units(packet rtp.Packet) ([][]byte, error) {
+	packet.Marker = true // Otherwise the library holds them until it believes the frame has ended.
+	units, err := c.unpack(&packet)
+	if errors.Is(err, c.incomplete) {
+		return nil, nil
+	}
+	return units, err
+}
+
+// slice reports whether a unit is a slice, and whether it is the first of its picture, which its first bit tells.
+func (c *coding) slice(unit []byte) (is, first bool) {
+	is = len(unit) > c.headerBytes && c.kind(unit) >= c.firstSlice && c.kind(unit) <= c.lastSlice
+	return is, is && unit[c.headerBytes]&0x80 != 0
+}
+
+func findVideo(offer *description.Session) (*description.Media, format.Format, error) {
 	var avc *format.H264
-	if track := session.FindFormat(&avc); track != nil {
-		decoder, err := avc.CreateDecoder()
-		return &video{
-			media: track, format: avc, codec: media.H264,
-			unpack: decoder.Decode, incomplete: rtph264.ErrMorePacketsNeeded, isKeyframe: isH264Keyframe,
-			parameters:    [][]byte{avc.SPS, avc.PPS},
-			parameterSlot: func(header byte) int { return int(header&0x1f) - int(h264.NALUTypeSPS) },
-		}, err
+	if track := offer.FindFormat(&avc); track != nil && avc.PacketizationMode < 2 {
+		return track, avc, nil
 	}
 	var hevc *format.H265
-	if track := session.FindFormat(&hevc); track != nil {
-		decoder, err := hevc.CreateDecoder()
-		return &video{
-			media: track, format: hevc, codec: media.H265,
-			unpack: decoder.Decode, incomplete: rtph265.ErrMorePacketsNeeded, isKeyframe: h265.IsRandomAccess,
-			parameters:    [][]byte{hevc.VPS, hevc.SPS, hevc.PPS},
-			parameterSlot: func(header byte) int { return int(header>>1&0x3f) - int(h265.NALUType_VPS_NUT) },
-		}, err
+	if track := offer.FindFormat(&hevc); track != nil && hevc.MaxDONDiff == 0 {
+		return track, hevc, nil
 	}
-
-	var offered []string
-	for _, track := range session.Medias {
-		for _, f := range track.Formats {
-			offered = append(offered, strings.TrimPrefix(fmt.Sprintf("%T", f), "*format."))
+	for _, track := range offer.Medias {
+		if track.Type == description.MediaTypeVideo {
+			return nil, nil, fmt.Errorf("the coding is %w", errors.ErrUnsupported)
 		}
 	}
-	if len(offered) == 0 {
-		return nil, errors.New("the stream is empty; check the path in camera.source")
-	}
-	return nil, fmt.Errorf("the stream has only %s; set the camera to H.264 or H.265", strings.Join(offered, " and "))
+	return nil, nil, errors.New("the stream has no video; check the path in camera.source")
 }
 
-// isH264Keyframe accepts an IDR picture, and a picture that repeats the
-// sequence parameters: that is how cameras that never send an IDR mark where to join.
+// isH264Keyframe accepts an IDR picture, and a picture that repeats the sequence
+// parameters or marks a recovery point: that is where to join a camera that sends no IDR.
 func isH264Keyframe(units [][]byte) bool {
-	var parameters, slice bool
+	const recoveryPoint = 6 // the type of that SEI message
 	for _, unit := range units {
 		kind := h264.NALUType(unit[0] & 0x1f)
-		parameters = parameters || kind == h264.NALUTypeSPS
-		slice = slice || kind == h264.NALUTypeNonIDR
+		if kind == h264.NALUTypeIDR || kind == h264.NALUTypeSPS || kind == h264.NALUTypeSEI && len(unit) > 1 && unit[1] == recoveryPoint {
+			return true
+		}
 	}
-	return parameters && slice || h264.IsRandomAccess(units)
+	return false
 }

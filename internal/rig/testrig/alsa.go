@@ -3,6 +3,7 @@ package testrig
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -34,12 +35,23 @@ func fixedDevice(channels int) string {
 	return device.String()
 }
 
-func configureALSA(tb testing.TB, dir, device string) Env {
+func configureALSA(tb testing.TB, dir, device string, more ...string) Env {
 	tb.Helper()
 	path := filepath.Join(dir, "alsa.conf")
 	// Without a second entry PortAudio aborts.
-	if err := os.WriteFile(path, fmt.Appendf(nil, "pcm.%s { %s }\npcm.unused { type empty }\n", SoundCardName, device), 0o600); err != nil {
+	if err := os.WriteFile(path, fmt.Appendf(nil, "pcm.%s { %s }\npcm.unused { type empty }\n%s\n", SoundCardName, device, strings.Join(more, "\n")), 0o600); err != nil {
 		tb.Fatal(err)
 	}
 	return Env{"ALSA_CONFIG_PATH=" + path, "PULSE_COOKIE=" + filepath.Join(dir, "cookie")}
+}
+
+// CompiledCard is a card made of an ALSA plugin called "card", from its C source.
+func CompiledCard(tb testing.TB, source string) Env {
+	tb.Helper()
+	dir := tb.TempDir()
+	library := filepath.Join(dir, "card.so")
+	if said, err := exec.CommandContext(tb.Context(), "gcc", "-shared", "-fPIC", "-DPIC", "-o", library, source, "-lasound").CombinedOutput(); err != nil {
+		tb.Fatalf("%v\n%s", err, said)
+	}
+	return configureALSA(tb, dir, "type card", fmt.Sprintf("pcm_type.card.lib %q", library))
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"talkerd/internal/input/remote"
 	"talkerd/internal/input/source"
 	"talkerd/internal/rig/testrig"
 	"talkerd/picture"
@@ -22,12 +23,22 @@ func counter(t *testing.T, size string) string {
 	return testrig.File(t, "counter.y4m", "-f", "lavfi", "-i", testrig.Counter(size, frameRate, clipFrames))
 }
 
-func viewer(rig *testrig.Camera) Camera {
-	return Camera{URL: rig.URL, Username: testrig.CameraUsername, Password: testrig.CameraPassword, Log: slog.New(slog.DiscardHandler)}
+// client is a camera's endpoint, and the log of receiving it.
+type client struct {
+	remote.Endpoint
+	Log *slog.Logger
+}
+
+func (c client) Run(ctx context.Context, deliver func(*picture.Picture, time.Time)) error {
+	return c.Explain(Receive(ctx, c.Endpoint, deliver, c.Log))
+}
+
+func viewer(rig *testrig.Camera) client {
+	return client{remote.Endpoint{Section: "camera", URL: rig.URL, Username: testrig.CameraUsername, Password: testrig.CameraPassword}, slog.New(slog.DiscardHandler)}
 }
 
 // watch hands pictures to see until that returns false, and fails if the camera stops first.
-func watch(t *testing.T, camera Camera, see func(*picture.Picture, time.Time) bool) {
+func watch(t *testing.T, camera client, see func(*picture.Picture, time.Time) bool) {
 	t.Helper()
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
@@ -160,10 +171,10 @@ func TestThePasswordIsInNoProcessListOrLog(t *testing.T) {
 func TestFailuresNameTheirRemedyAndNoSecret(t *testing.T) {
 	t.Parallel()
 	rig := testrig.NewCamera(t, testrig.CameraOptions{Videos: []string{counter(t, "320x180")}})
-	fails := func(camera Camera, onPicture func(), parts ...string) {
+	fails := func(camera client, onPicture func(), parts ...string) {
 		t.Helper()
 		err := camera.Run(t.Context(), func(*picture.Picture, time.Time) { onPicture() })
-		testrig.WantError(t, err, append(parts, source.Name(rig.URL))...)
+		testrig.WantError(t, err, parts...)
 		if strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "p@ss") {
 			t.Errorf("a secret shows in %q", err)
 		}
