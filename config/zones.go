@@ -57,7 +57,9 @@ func (r *Room) checkObservable(area value, zones []section) {
 			zones[i]["area"].refuse("lies outside room.area, where no speech is reported", "move the zone, or widen room.area")
 		}
 	}
-	if r.Sensing.Area != nil && level < array.Position {
+	// A line array needs the area to tell front from back.
+	needed := level == array.Bearing && r.Sensing.Array.Observes(nil) == array.Nothing
+	if r.Sensing.Area != nil && level < array.Position && !needed {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: %s: speech outside it may be reported, as %s", r.Path, area.line, area.key, cause))
 	}
 }
