@@ -29,6 +29,8 @@ var presets = []Preset{
 		[][2]float64{{-32, 0}, {0, -32}, {32, 0}, {0, 32}}},
 	{"respeaker-xvf3800", "ReSpeaker XVF3800 with the 6-channel firmware", 6, 0, 3,
 		[][2]float64{{33, -33}, {33, 33}, {-33, 33}, {-33, -33}}},
+	{"respeaker-2mic-hat", "ReSpeaker 2-mic HAT", 2, 0, 1,
+		[][2]float64{{-29, 0}, {29, 0}}},
 	{"respeaker-4mic-hat", "ReSpeaker 4-mic HAT", 4, 0, 1,
 		[][2]float64{{-40.5, 0}, {0, 40.5}, {40.5, 0}, {0, -40.5}}},
 	{"respeaker-6mic-hat", "ReSpeaker 6-mic HAT", 8, 7, 1,
@@ -78,6 +80,18 @@ func (p Preset) Place(position r3.Vec, yaw float64, facingDown bool) []Microphon
 		}
 		offset = r2.Rotate(offset, yaw*math.Pi/180, r2.Vec{})
 		microphones[i] = Microphone{Channel: p.firstChannel + i, Position: r3.Add(position, r3.Vec{X: offset.X, Y: offset.Y})}
+	}
+	return microphones
+}
+
+// Stand returns the microphones of the preset standing upright, as on a wall, with
+// its centre at position and its own +y axis up. Sound enters from an azimuth of
+// yaw degrees, and seen from there the preset's +x axis points right.
+func (p Preset) Stand(position r3.Vec, yaw float64) []Microphone {
+	microphones := make([]Microphone, len(p.layout))
+	for i, millimetres := range p.layout {
+		offset := r2.Rotate(r2.Vec{Y: millimetres[0] / 1000}, yaw*math.Pi/180, r2.Vec{})
+		microphones[i] = Microphone{Channel: p.firstChannel + i, Position: r3.Add(position, r3.Vec{X: offset.X, Y: offset.Y, Z: millimetres[1] / 1000})}
 	}
 	return microphones
 }

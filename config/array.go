@@ -26,10 +26,10 @@ type Array struct {
 	Live bool
 	// Preset is the name of a known array, or "".
 	Preset string
-	// Position, Yaw in degrees, and FacesDown place the preset.
-	Position  r3.Vec
-	Yaw       float64
-	FacesDown bool
+	// Position, Yaw in degrees, FacesDown and Upright place the preset.
+	Position           r3.Vec
+	Yaw                float64
+	FacesDown, Upright bool
 	// Pairs are the channels that the file pairs, or nil if it leaves that to talkerd.
 	Pairs [][2]int
 }
@@ -71,15 +71,19 @@ func (r *Room) readPreset(fields section) {
 	}
 	fields["position"].require("give the centre of the array as [x, y, z], in metres")
 	centre, yaw := fields["position"].point(), fields["yaw"].number(-360, 360, "in degrees")
-	down := fields["facing"].choice("up", "down") == "down"
+	facing := fields["facing"].choice("up", "down", "upright")
 	preset, known := array.LookupPreset(fields["preset"].choice(array.PresetNames()...))
 	if !known {
 		return
 	}
 	r.Array.Preset, r.Sensing.Reference = preset.Name, preset.Reference
-	r.Array.Position, r.Array.Yaw, r.Array.FacesDown = centre, yaw, down
+	r.Array.Position, r.Array.Yaw, r.Array.FacesDown, r.Array.Upright = centre, yaw, facing == "down", facing == "upright"
+	microphones := preset.Place(centre, yaw, r.Array.FacesDown)
+	if r.Array.Upright {
+		microphones = preset.Stand(centre, yaw)
+	}
 	var err error
-	if r.Sensing.Array, err = array.New(preset.Place(centre, yaw, down), nil); err != nil {
+	if r.Sensing.Array, err = array.New(microphones, nil); err != nil {
 		fields["preset"].refuseWith(err)
 	}
 }

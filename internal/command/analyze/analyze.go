@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"slices"
@@ -70,7 +69,7 @@ func run(ctx context.Context, options Options) (Summary, error) {
 	defer bar.clear()
 
 	for ctx.Err() == nil {
-		block, pic, err := in.next(ctx)
+		block, pic, err := in.next()
 		if errors.Is(err, io.EOF) {
 			break
 		}
@@ -88,8 +87,12 @@ func run(ctx context.Context, options Options) (Summary, error) {
 	if err := ctx.Err(); err != nil {
 		return Summary{}, err
 	}
+	results.summary.Unread = in.unread()
+	for _, part := range results.summary.Unread {
+		page.Warn(part.String())
+	}
 	last, hindsight := stages.Interrupt().Events, stages.Hindsight()
-	if err := cmp.Or(results.finish(last, hindsight), heat.finish(), writeReport(out, page, hindsight)); err != nil {
+	if err := cmp.Or(results.finish(in.id(), last, hindsight), heat.finish(), writeReport(out, page, hindsight)); err != nil {
 		return Summary{}, err
 	}
 	return results.summary, out.commit()
@@ -118,7 +121,7 @@ func (f *faultLog) note(result pipeline.Result) {
 	for _, fault := range result.Faults {
 		if !slices.Contains(f.microphones, fault) {
 			f.microphones = append(f.microphones, fault)
-			text := fmt.Sprintf("microphone %d is %s", fault.Channel, fault.Condition)
+			text := fault.String()
 			f.log.Warn(text, "t", result.Frame.T)
 			f.page.Note(result.Frame.T, text)
 		}

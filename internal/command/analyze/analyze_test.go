@@ -125,7 +125,7 @@ func TestAChangeOfResolutionMovesNoPosition(t *testing.T) {
 	scene, sound, video := dialogue(t)
 	var joined []byte
 	for _, filter := range []string{"trim=end=3.5,scale=640:360", "trim=start=3.5,scale=426:240"} {
-		joined = append(joined, testrig.FFmpeg(t, "-i", video, "-vf", filter, "-vsync", "passthrough",
+		joined = append(joined, testrig.FFmpeg(t, "-i", video, "-vf", filter, "-fps_mode", "passthrough",
 			"-c:v", "libx264", "-preset", "ultrafast", "-f", "mpegts", "pipe:1")...)
 	}
 	wantAlike(t, frames(t, roomFile(t, scene, sound, write(t, "changing.ts", joined))), frames(t, roomFile(t, scene, sound, video)))

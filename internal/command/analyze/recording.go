@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,10 +28,13 @@ type recording struct {
 	log      *slog.Logger
 
 	bare   bool // a file with no room file, whose channels are mixed down
-	sound  *pcm.Stream
+	mixer  pcm.Mixer
+	sound  *media.Sound
 	block  [][]float32
 	blocks int // read so far
 
+	video    *media.File
+	videoErr error            // why its decoder stopped early
 	pictures *media.Pictures  // nil without a camera
 	ahead    *picture.Picture // read, but not yet due; nil after the last
 	earliest float64          // the least time that the next picture may have, since a damaged file's can go back
@@ -95,7 +99,12 @@ func wrongInput(name, cause, remedy string) error {
 }
 
 func (r *recording) openDecoders(ctx context.Context, sound *media.File) (err error) {
-	if r.sound, err = sound.OpenArray(ctx, r.room.Channels(), r.log); err != nil {
+	if r.bare {
+		r.sound, err = sound.OpenSound(ctx, r.log)
+	} else {
+		r.sound, err = sound.OpenArray(ctx, r.room.Channels(), r.log)
+	}
+	if err != nil {
 		return err
 	}
 	r.block = pcm.NewBlock(r.sound.Channels())
@@ -103,17 +112,17 @@ func (r *recording) openDecoders(ctx context.Context, sound *media.File) (err er
 		return nil
 	}
 
-	video := sound
+	r.video = sound
 	if r.room.Camera.Source != r.room.Array.Source {
-		if video, err = media.Probe(ctx, r.room.Camera.Source, r.log); err != nil {
+		if r.video, err = media.Probe(ctx, r.room.Camera.Source, r.log); err != nil {
 			return err
 		}
 	}
-	if r.pictures, err = video.OpenPictures(ctx, r.log); err != nil {
+	if r.pictures, err = r.video.OpenPictures(ctx, r.log); err != nil {
 		return err
 	}
 	if r.ahead, err = r.pictures.Read(); err != nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: decoding the video: %w", video.Path, err)
+		return fmt.Errorf("%s: decoding the video: %w", r.video.Path, err)
 	}
 	return nil
 }
@@ -121,34 +130,54 @@ func (r *recording) openDecoders(ctx context.Context, sound *media.File) (err er
 // next returns the next block, valid until the next call, and the newest
 // picture up to its end that has not been returned yet, if any. After the last
 // block it returns io.EOF.
-func (r *recording) next(ctx context.Context) ([][]float32, *picture.Picture, error) {
+func (r *recording) next() ([][]float32, *picture.Picture, error) {
 	switch err := r.sound.Read(r.block); {
-	case errors.Is(err, io.EOF) && r.blocks > 0:
-		return nil, nil, err
+	case err != nil && r.blocks > 0: // If that is early, unread will say so.
+		return nil, nil, io.EOF
 	case errors.Is(err, io.EOF):
 		return nil, nil, fmt.Errorf("%s has less than a tenth of a second of sound; give a longer recording", r.room.Array.Source)
 	case err != nil:
 		return nil, nil, fmt.Errorf("%s: decoding the sound: %w", r.room.Array.Source, err)
 	}
 	r.blocks++
-	pic := r.pictureBy(ctx, float64(r.blocks*spectrum.BlockSize)/spectrum.Rate)
+	pic := r.pictureBy(r.seconds())
 	if r.bare {
-		return pcm.MixDown(r.block), pic, nil
+		return r.mixer.Mix(r.block), pic, nil
 	}
 	return r.block[:r.room.Sensing.Channels()], pic, nil
 }
 
-func (r *recording) pictureBy(ctx context.Context, t float64) (newest *picture.Picture) {
+func (r *recording) pictureBy(t float64) (newest *picture.Picture) {
 	for r.ahead != nil && r.ahead.T <= t {
 		if r.ahead.T >= r.earliest {
 			newest, r.earliest = r.ahead, math.Nextafter(r.ahead.T, math.Inf(1))
 		}
 		var err error
-		if r.ahead, err = r.pictures.Read(); err != nil && !errors.Is(err, io.EOF) && ctx.Err() == nil {
-			r.log.Warn("the video broke off; carrying on from sound", "t", t, "error", err)
+		if r.ahead, err = r.pictures.Read(); err != nil && !errors.Is(err, io.EOF) {
+			r.videoErr = err
 		}
 	}
 	return newest
+}
+
+// seconds is how much sound has been read.
+func (r *recording) seconds() float64 { return float64(r.blocks*spectrum.BlockSize) / spectrum.Rate }
+
+// unread says what was not read, once next has returned io.EOF.
+func (r *recording) unread() []media.Unread {
+	unread := r.sound.Unread()
+	if r.pictures == nil {
+		return unread
+	}
+	switch heard, seen := r.seconds(), r.earliest; {
+	case r.videoErr != nil:
+		return append(unread, r.video.Unread("video", seen, heard, "the rest is from sound alone, since the decoder failed: "+r.videoErr.Error()))
+	case r.ahead == nil && heard-seen > media.Slack:
+		return append(unread, r.video.Unread("video", seen, heard, "it ends before the sound, so the rest is from sound alone"))
+	case r.ahead != nil && r.video.Path != r.room.Array.Source && r.video.Duration-heard > media.Slack:
+		return append(unread, r.video.Unread("video", heard, r.video.Duration, "the sound ends first"))
+	}
+	return unread
 }
 
 func (r *recording) close() {
@@ -166,4 +195,13 @@ func (r *recording) title() string {
 		return filepath.Base(r.room.Path)
 	}
 	return r.room.Name
+}
+
+// id returns what an RTTM file calls the recording: the room's name, or a bare file's stem as one word.
+func (r *recording) id() string {
+	name := r.title()
+	if r.bare {
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	return cmp.Or(strings.Join(strings.Fields(name), "_"), r.room.Name)
 }

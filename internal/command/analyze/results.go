@@ -54,7 +54,7 @@ func (r *results) addEvents(events []fusion.Event) error {
 }
 
 // finish writes the events that end the last turn, and what is known with hindsight.
-func (r *results) finish(last []fusion.Event, hindsight pipeline.Hindsight) error {
+func (r *results) finish(recording string, last []fusion.Event, hindsight pipeline.Hindsight) error {
 	if err := r.addEvents(last); err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (r *results) finish(last []fusion.Event, hindsight pipeline.Hindsight) erro
 	if err != nil {
 		return err
 	}
-	writeRTTM(rttm, r.summary.Room, hindsight.Spans)
+	writeRTTM(rttm, recording, hindsight.Spans)
 
 	speakers, err := r.folder.create("speakers.json")
 	if err != nil {

@@ -5,19 +5,25 @@ import (
 	"io"
 	"text/tabwriter"
 
+	"talkerd/internal/input/media"
 	"talkerd/internal/pipeline"
 )
 
 // Summary is who was found in a recording. It is what speakers.json holds.
 type Summary struct {
 	Room string `json:"room"`
-	// Duration is the recording's length, in seconds.
+	// Duration is how much of the recording was read, in seconds.
 	Duration float64            `json:"duration"`
 	Speakers []pipeline.Speaker `json:"speakers"`
+	// Unread is the parts of the recording that were not read whole.
+	Unread []media.Unread `json:"unread,omitempty"`
 }
 
 // Print writes the summary as a table for people.
 func (s Summary) Print(w io.Writer) error {
+	for _, part := range s.Unread {
+		fmt.Fprintf(w, "Warning: %s.\n", part)
+	}
 	if len(s.Speakers) == 0 {
 		_, err := fmt.Fprintf(w, "Nobody talks in these %.1f s.\n", s.Duration)
 		return err

@@ -2,12 +2,14 @@ package check
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"talkerd/config"
 	"talkerd/fusion"
+	"talkerd/internal/human"
 	"talkerd/internal/pipeline"
 	"talkerd/internal/vision/camera"
 )
@@ -17,8 +19,8 @@ const (
 	poorResidual = 0.015
 	// leastRate is the fewest pictures a second in which speech can be seen.
 	leastRate = 5
-	// seatedMouth is the height of one, in metres.
-	seatedMouth = 1.2
+	// sameShape is the share by which rounding to whole pixels may change a picture's aspect.
+	sameShape = 0.02
 )
 
 // calibration judges the camera's pose without a picture.
@@ -47,7 +49,7 @@ func pose(sensing pipeline.Room, model camera.Model) Finding {
 	}
 	if sensing.Area != nil {
 		middle := sensing.Area.Bounds().Center()
-		if seen, ahead := model.Project(r3.Vec{X: middle.X, Y: middle.Y, Z: seatedMouth}); !ahead || min(seen.X, seen.Y) < 0 || max(seen.X, seen.Y) > 1 {
+		if seen, ahead := model.Project(r3.Vec{X: middle.X, Y: middle.Y, Z: human.SeatedMouth}); !ahead || min(seen.X, seen.Y) < 0 || max(seen.X, seen.Y) > 1 {
 			return found(Warning, "landmarks", "%s, but not the middle of room.area; check the camera's aim, and its place in the room file", text)
 		}
 	}
@@ -69,7 +71,11 @@ func (s *samples) pictures(room *config.Room) []Finding {
 	findings := []Finding{finding}
 	// The picture's shape may not be the one that the landmarks alone suggested.
 	if c := room.Sensing.Calibration; c != nil {
-		if again := pose(room.Sensing, c.Model(s.aspect)); again != calibration(room.Sensing) {
+		model := c.Model(s.aspect)
+		if math.Abs(model.Aspect/s.aspect-1) > sameShape {
+			findings = append(findings, found(OK, "landmarks", "the picture is coded %.2f times as wide as high, but they show a view of %.2f, which is used", s.aspect, model.Aspect))
+		}
+		if again := pose(room.Sensing, model); again != calibration(room.Sensing) {
 			again.Text = "in the real picture, " + again.Text
 			findings = append(findings, again)
 		}

@@ -17,7 +17,9 @@ func TestARefusedLoginIsTriedOnlyOnceAMinute(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 290*time.Second)
 			defer cancel()
 			tries := 0
-			supervise(ctx, func(ctx context.Context) error { return source.Failure(ctx, "the camera", remote.Endpoint{}.Explain(remote.Status(status))) }, func(error) { tries++ })
+			supervise(ctx, func(ctx context.Context) error {
+				return source.Failure(ctx, "the camera", remote.Endpoint{}.Explain(remote.Status(status)))
+			}, func(error) { tries++ })
 			if seldom && tries != 5 || !seldom && tries < 58 {
 				t.Errorf("status %d was tried %d times in five minutes", status, tries)
 			}

@@ -39,7 +39,7 @@ func newFolder(path string, room *config.Room) (*folder, error) {
 		return nil, err
 	}
 	draft.RemoveComments() // which may hold an old address or a password
-	draft.Remove("mqtt", "http", "journal", "state_dir",
+	draft.Remove("mqtt", "http", "journal", "state_dir", "voices", "models",
 		"array.device", "array.username", "array.password_file", "array.ca", "camera.username", "camera.password_file", "camera.ca")
 	draft.Set("array.source", SoundName)
 	staged, err := staging.New(path)

@@ -15,7 +15,7 @@ func FuzzALineOfTruthGivesAnErrorOrAUsableRecord(f *testing.F) {
 		if span, err := parseRTTM(line); span != nil && (err != nil || !(span.Start >= 0 && span.End >= span.Start && span.End <= 2*maxSeconds)) {
 			t.Errorf("got %+v, %v", span, err)
 		}
-		if truth, err := parseJSON[Truth](line); (truth == nil) == (err == nil) {
+		if truth, err := truthParser()(line); (truth == nil) == (err == nil) {
 			t.Errorf("got %+v, %v", truth, err)
 		}
 	})

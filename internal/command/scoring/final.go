@@ -1,9 +1,10 @@
 package scoring
 
 import (
-	"cmp"
 	"math"
 	"slices"
+
+	"talkerd/fusion"
 )
 
 const (
@@ -15,12 +16,24 @@ func tick(seconds float64) int { return int(math.RoundToEven(seconds * ticksASec
 
 // A piece is a stretch of time in which nothing starts or ends.
 type piece struct {
-	match
-	skipped bool // in a collar, or with two true speakers
+	ticks         int
+	actual, found []string
+	inCollar      bool
 }
 
-// final sets the figures of diarization with hindsight. Where found spans overlap, the later one counts.
+// final sets the figures of diarization with hindsight.
 func (f *Figures) final(speech, found []Span) {
+	pieces := slices.DeleteFunc(cut(speech, found), func(p piece) bool { return p.inCollar })
+	f.OverlapDER = nistError(pieces)
+	f.FinalDER = nistError(slices.DeleteFunc(pieces, func(p piece) bool { return len(p.actual) > 1 }))
+	speakers := map[string]bool{}
+	for _, span := range found {
+		speakers[span.Speaker] = true
+	}
+	f.SpeakersFinal = figure(float64(len(speakers)))
+}
+
+func cut(speech, found []Span) []piece {
 	var edges []int
 	for _, span := range slices.Concat(speech, found) {
 		for _, edge := range []int{tick(span.Start), tick(span.End)} {
@@ -32,33 +45,45 @@ func (f *Figures) final(speech, found []Span) {
 	pieces := make([]piece, len(edges)) // piece i starts at edge i
 	each := func(from, to int, mark func(*piece)) {
 		for i, _ := slices.BinarySearch(edges, from); edges[i] < to; i++ {
+			pieces[i].ticks = edges[i+1] - edges[i]
 			mark(&pieces[i])
 		}
 	}
-
+	with := func(speakers []string, speaker string) []string {
+		if slices.Contains(speakers, speaker) {
+			return speakers
+		}
+		return append(speakers, speaker)
+	}
 	for _, span := range speech {
-		start, end := tick(span.Start), tick(span.End)
-		each(start, end, func(p *piece) {
-			p.skipped = p.skipped || p.actual != "" && p.actual != span.Speaker
-			p.actual = span.Speaker
-		})
-		for _, edge := range []int{start, end} {
-			each(edge-collarTicks, edge+collarTicks, func(p *piece) { p.skipped = true })
+		each(tick(span.Start), tick(span.End), func(p *piece) { p.actual = with(p.actual, span.Speaker) })
+		for _, edge := range []int{tick(span.Start), tick(span.End)} {
+			each(edge-collarTicks, edge+collarTicks, func(p *piece) { p.inCollar = true })
 		}
 	}
-	speakers := map[string]bool{}
-	for _, span := range slices.SortedFunc(slices.Values(found), func(a, b Span) int {
-		return cmp.Or(cmp.Compare(tick(a.Start), tick(b.Start)), cmp.Compare(tick(a.End), tick(b.End)), cmp.Compare(a.Speaker, b.Speaker))
-	}) {
-		speakers[span.Speaker] = true
-		each(tick(span.Start), tick(span.End), func(p *piece) { p.found = span.Speaker })
+	for _, span := range found {
+		each(tick(span.Start), tick(span.End), func(p *piece) { p.found = with(p.found, span.Speaker) })
 	}
+	return pieces
+}
 
+// nistError returns the diarization error in percent of speaker time, which counts each of those who talk at once.
+func nistError(pieces []piece) fusion.Measure {
 	together := confusion{}
-	for i := 1; i < len(edges); i++ {
-		if p := pieces[i-1]; !p.skipped {
-			together[p.match] += edges[i] - edges[i-1]
+	var speech, wrong int
+	for _, p := range pieces {
+		speech, wrong = speech+p.ticks*len(p.actual), wrong+p.ticks*max(len(p.actual), len(p.found))
+		for _, actual := range p.actual {
+			for _, found := range p.found {
+				together[match{actual, found}] += p.ticks
+			}
 		}
 	}
-	f.FinalDER, f.SpeakersFinal = together.errorRate(together.names()), figure(float64(len(speakers)))
+	if speech == 0 {
+		return fusion.Measure{}
+	}
+	for found, actual := range together.names() {
+		wrong -= together[match{actual, found}]
+	}
+	return figure(100 * float64(wrong) / float64(speech))
 }

@@ -3,6 +3,7 @@ package scoring
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"talkerd/floor"
 	"talkerd/fusion"
@@ -20,13 +21,18 @@ const (
 // frameNumber returns the number of the frame that ends at t.
 func frameNumber(t float64) int { return int(math.RoundToEven(t * (1 / fusion.FramePeriod))) }
 
-// scored returns the truth less the grace after each change of speaker.
+// scored returns the settled truth in which at most one person talks.
 func scored(truth []Truth) []Truth {
+	return slices.DeleteFunc(settled(truth), func(row Truth) bool { return len(row.Others) > 0 })
+}
+
+// settled returns the truth less the grace after each change of speaker, and after others start or stop.
+func settled(truth []Truth) []Truth {
 	var kept []Truth
 	var speaker Label
 	grace := 0
-	for _, row := range truth {
-		if row.Speaker != speaker {
+	for i, row := range truth {
+		if row.Speaker != speaker || i > 0 && (len(row.Others) > 0) != (len(truth[i-1].Others) > 0) {
 			speaker, grace = row.Speaker, graceFrames
 		}
 		if grace--; grace < 0 {
@@ -62,6 +68,7 @@ func (f *Figures) live(truth []Truth, frames []fusion.Frame) {
 	delete(found, "")
 	delete(actual, "")
 	f.SpeakersTrue, f.SpeakersLive = figure(float64(len(actual))), figure(float64(len(found)))
+	f.ExtraIDs = figure(float64(len(found) - len(actual)))
 
 	rows, together := scored(truth), confusion{}
 	var falsely, missed sample
@@ -77,6 +84,7 @@ func (f *Figures) live(truth []Truth, frames []fusion.Frame) {
 	f.LiveDER, f.FalseSpeech, f.MissedSpeech = together.errorRate(names), falsely.mean(), missed.mean()
 	f.SwitchSeconds = switchDelays(truth, claims, names).median(neverSeconds)
 	f.places(rows, claims)
+	f.together(truth, claims)
 }
 
 // switchDelays returns, for each turn of another speaker than the last, how long their id took to appear.

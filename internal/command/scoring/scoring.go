@@ -5,36 +5,13 @@
 package scoring
 
 import (
-	"encoding/json"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
 	"talkerd/fusion"
-	"talkerd/picture"
 )
-
-// Truth says who holds the floor at one moment, and as much as is known of where.
-type Truth struct {
-	T       float64        `json:"t"`
-	Speaker Label          `json:"speaker"`
-	X       fusion.Measure `json:"x,omitzero"`
-	Y       fusion.Measure `json:"y,omitzero"`
-	Azimuth fusion.Measure `json:"azimuth,omitzero"`
-	Box     picture.Box    `json:"box,omitzero"`
-}
-
-// Label names a speaker. It is empty for silence, which is null in JSON.
-type Label string
-
-// MarshalJSON implements json.Marshaler.
-func (l Label) MarshalJSON() ([]byte, error) {
-	if l == "" {
-		return []byte("null"), nil
-	}
-	return json.Marshal(string(l))
-}
 
 // Span is a stretch of one speaker's speech, in seconds.
 type Span struct {
@@ -53,6 +30,12 @@ type Figures struct {
 	// SpeakersTrue and SpeakersLive count the speakers in the truth and in the frames.
 	SpeakersTrue fusion.Measure `json:"speakers_true,omitzero"`
 	SpeakersLive fusion.Measure `json:"speakers_live,omitzero"`
+	// ExtraIDs is how many more ids were given live than there are speakers.
+	ExtraIDs fusion.Measure `json:"extra_ids,omitzero"`
+	// TogetherOK is the share of the time that several talk at once in which each is placed.
+	// PhantomOthers is the share of one person's speech in which others are claimed.
+	TogetherOK    fusion.Measure `json:"together_ok,omitzero"`
+	PhantomOthers fusion.Measure `json:"phantom_others,omitzero"`
 	// SwitchSeconds is the median time from a new speaker's start to the first frame with their id.
 	SwitchSeconds fusion.Measure `json:"switch_s,omitzero"`
 	// PositionMetres is the median error, and PositionOK the share of speech located within 0.3 m.
@@ -64,8 +47,9 @@ type Figures struct {
 	// HitRatio is the share of speech with over half of the box on the talker, and BoxIoU the mean intersection over union.
 	HitRatio fusion.Measure `json:"hit_ratio,omitzero"`
 	BoxIoU   fusion.Measure `json:"box_iou,omitzero"`
-	// FinalDER is the diarization error with hindsight, and SpeakersFinal the number of speakers then.
+	// FinalDER is the diarization error with hindsight, OverlapDER the same with overlaps scored, and SpeakersFinal the number of speakers then.
 	FinalDER      fusion.Measure `json:"final_der,omitzero"`
+	OverlapDER    fusion.Measure `json:"overlap_der,omitzero"`
 	SpeakersFinal fusion.Measure `json:"speakers_final,omitzero"`
 	// Curve holds the heatmaps' precision, recall and hit ratio at each threshold.
 	Curve []Point `json:"curve,omitempty"`

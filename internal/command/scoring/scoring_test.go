@@ -12,8 +12,11 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"talkerd/fusion"
 	"talkerd/internal/output/heatmaps"
+	"talkerd/internal/rig/testrig"
 	"talkerd/picture"
 )
 
@@ -25,7 +28,7 @@ func dialogue() (truth []Truth, frames []fusion.Frame) {
 		row, frame := Truth{T: float64(i+1) / 10}, fusion.Frame{T: float64(i+1) / 10}
 		if i < 40 {
 			x, y, azimuth := fusion.Measured(float64(i/20)), fusion.Measured(2), fusion.Measured(358)
-			row = Truth{row.T, []Label{"A", "B"}[i/20], x, y, azimuth, left}
+			row = Truth{row.T, []Label{"A", "B"}[i/20], x, y, azimuth, left, nil}
 			frame = fusion.Frame{T: row.T, Speaking: true, Speaker: fmt.Sprint("s-", i/20), X: x, Y: y, Azimuth: azimuth, Box: left}
 		}
 		truth, frames = append(truth, row), append(frames, frame)
@@ -85,12 +88,13 @@ func TestLiveFigures(t *testing.T) {
 	}
 }
 
-func TestFinalErrorSkipsCollarsAndOverlaps(t *testing.T) {
+func TestFinalErrorSkipsCollarsAndScoresOverlapsApart(t *testing.T) {
 	// A is scored from 0.25 to 3.75 s and B from 5.25 to 9.75 s. A has one second wrong, and one is false.
+	// Their overlap adds half a second for each, and A's is missed.
 	speech := []Span{{0, 5, "A"}, {4, 10, "B"}}
 	found := []Span{{0, 2.75, "x"}, {2.75, 10.2, "y"}, {20, 21, "z"}}
-	if got := Score(nil, nil, speech, found); got.FinalDER.Value != 25 || got.SpeakersFinal.Value != 3 || got.LiveDER.Known {
-		t.Errorf("got %+v, want a final error of 2 s in 8", got)
+	if got := Score(nil, nil, speech, found); got.FinalDER.Value != 25 || got.OverlapDER.Value != 27.778 || got.SpeakersFinal.Value != 3 || got.LiveDER.Known {
+		t.Errorf("got %+v, want a final error of 2 s in 8, and 2.5 s in 9 with overlaps", got)
 	}
 }
 
@@ -174,6 +178,13 @@ func TestBadFilesAreNamed(t *testing.T) {
 		{SpeechFile, "SPEAKER a 1 2", "truth.rttm:1: the line has only 4 fields"},
 		{SpeechFile, ";; note\nSPEAKER a 1 2 NaN - - A", `truth.rttm:2: "NaN" is not a time`},
 		{SpeechFile, "SPEAKER a 1 2 -1 - - A", `"-1" is not a time`},
+		{SpeechFile, "SPEAKER my talk 1 2 3 <NA> <NA> A <NA> <NA>", "the recording's name has a space"},
+		{SpeechFile, "SPEAKER,a,1,2,3,<NA>,<NA>,A", "is no type of RTTM line"},
+		{SpeechFile, "S\x00P\x00", "save it as UTF-8"},
+		{SpeechFile, ";; nothing\n", "there is no truth at"},
+		{TruthFile, `{"t":0.1,"label":"A"}`, `the key speaker is not among ["label" "t"]`},
+		{TruthFile, `{"t":0.2}` + "\r" + `{"t":0.1}`, "truth.jsonl:2: t is 0.1 after 0.2"},
+		{TruthFile, `{"t":0.1,"speaker":"A","box":[10,20,90,200]}`, "fractions of the picture"},
 		{"notes.txt", "", "there is no truth at"},
 		{TruthFile, "\ufeff{\"t\":0.1}\r\n", "has no frames.jsonl"},
 	} {
@@ -182,6 +193,50 @@ func TestBadFilesAreNamed(t *testing.T) {
 		if _, err := Folder(dir, dir); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s holding %q: got %v, want %q", c.name, c.text, err, c.want)
 		}
+	}
+}
+
+func TestTruthAsPeopleSaveItGivesTheCleanFilesFigures(t *testing.T) {
+	const clean = "SPEAKER talk 1 0 2 <NA> <NA> A <NA> <NA>\nSPEAKER talk 1 2 2 <NA> <NA> B <NA> <NA>\n"
+	results := t.TempDir()
+	_, frames := dialogue()
+	write(t, results, "frames.jsonl", lines(t, frames))
+	write(t, results, "speakers.rttm", "SPEAKER talk 1 0 4 <NA> <NA> s-1 <NA> <NA>\n")
+	score := func(name, text string) (Figures, error) {
+		dir := t.TempDir()
+		write(t, dir, name, text)
+		return Folder(results, dir)
+	}
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	another := strings.NewReplacer("talk", "other", "B", "A").Replace(clean)
+	for name, text := range map[string]string{
+		"names with spaces": strings.NewReplacer(" A ", " Speaker 1 ", " B ", " Speaker 2 ").Replace(clean),
+		"confidences":       strings.Replace(clean, "A <NA>", "A 0.93", 1),
+		"CR line ends":      strings.ReplaceAll(clean, "\n", "\r"),
+		"UTF-16":            utf16,
+		"two recordings":    another + clean,
+	} {
+		if got, err := score("TRUTH.RTTM", text); err != nil || got.FinalDER.Value != 50 {
+			t.Errorf("%s: got an error of %v, %v; want half of the speech", name, got.FinalDER.Value, err)
+		}
+	}
+	_, err := score(SpeechFile, another+strings.ReplaceAll(clean, "talk", "third"))
+	testrig.WantError(t, err, "2 recordings", `"talk"`)
+	_, err = score(SpeechFile, strings.ReplaceAll(clean, " 2 ", " 2000 "))
+	testrig.WantError(t, err, "times in seconds")
+}
+
+func TestEachOfTwoWhoTalkAtOnceNeedsATalkerOfTheirOwn(t *testing.T) {
+	// C joins A from frame 10 to 19, of which the last 5 are scored. Of speech by one person, 20 frames are.
+	truth, frames := dialogue()
+	for i := 10; i < 20; i++ {
+		truth[i].Others = []Other{{"C", fusion.Measured(0.4), fusion.Measured(2), fusion.Measure{}}}
+	}
+	for i := 18; i < 27; i++ {
+		frames[i].Others = []fusion.Who{{X: fusion.Measured(-0.4), Y: fusion.Measured(2)}} // near A alone, so the frame's own talker must be C
+	}
+	if got := Score(truth, frames, nil, nil); got.TogetherOK.Value != 40 || got.PhantomOthers.Value != 10 || got.ExtraIDs != fusion.Measured(0) {
+		t.Errorf("got %+v", got)
 	}
 }
 
@@ -196,6 +251,9 @@ func guess(truth []Truth, rng *rand.Rand) (frames []fusion.Frame, rttm string) {
 		if rng.IntN(10) > 0 {
 			frame.Speaker = fmt.Sprint(row.Speaker, i/400+rng.IntN(8)/7)
 			frame.X, frame.Y, frame.Azimuth, frame.Box = blur(row.X, 0.2), blur(row.Y, 0.2), blur(row.Azimuth, 9), row.Box
+			for _, other := range truth[max(i-rng.IntN(20), 0)].Others {
+				frame.Others = append(frame.Others, fusion.Who{X: blur(other.X, 0.2), Y: blur(other.Y, 0.2), Azimuth: blur(other.Azimuth, 9)})
+			}
 			frame.Box[0] -= 0.2 * rng.Float64()
 			if frame.Speaking && rng.IntN(5) == 0 {
 				rttm += fmt.Sprintf("SPEAKER r 1 %.3f %.3f <NA> <NA> %s <NA> <NA>\n", frame.T+rng.Float64()/10, rng.Float64(), frame.Speaker)
@@ -232,6 +290,7 @@ func TestAgreesWithTheReferenceScorer(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, want := numbers(t, marshal(t, figures)), numbers(t, reference)
+		want["extra_ids"] = want["speakers_live"] - want["speakers_true"]
 		if !maps.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 0.0011 }) {
 			t.Errorf("%s:\n got %v\nwant %v", recording, got, want)
 		}

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,17 +48,26 @@ type File struct {
 	// HasSound and HasVideo tell what it holds. Cover art is no video.
 	HasSound, HasVideo bool
 
-	format     string
-	plain      bool    // a WAV file that needs no decoder
-	origin     float64 // the timestamp, in seconds, that is media time 0 for all its streams
-	soundStart float64 // the sound's first timestamp
+	tracks  []track
+	options []string // that its demuxer needs
+	plain   bool     // a WAV file that needs no decoder
+	guessed bool     // the file states no length, so Duration is ffprobe's estimate
+	origin  float64  // the timestamp, in seconds, that is media time 0 for all its streams
+}
+
+// track is a stream of sound in a file.
+type track struct {
+	start                   float64 // its first timestamp
+	codec, encoder, comment string
 }
 
 // probe is the part of ffprobe's answer that matters.
 type probe struct {
 	Streams []struct {
 		Type        string  `json:"codec_type"`
+		Codec       string  `json:"codec_name"`
 		Start       float64 `json:"start_time,string"`
+		Tags        struct{ Encoder, Comment string }
 		Disposition struct {
 			CoverArt int `json:"attached_pic"`
 		} `json:"disposition"`
@@ -69,18 +79,37 @@ type probe struct {
 	} `json:"format"`
 }
 
+const probeEntries = "stream=codec_type,codec_name,start_time:stream_tags=encoder,comment:stream_disposition=attached_pic:format=format_name,start_time,duration"
+
 // Probe finds out what the file at path holds.
 func Probe(ctx context.Context, path string, log *slog.Logger) (*File, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, fmt.Errorf("%s: %w; check the path", path, errors.Unwrap(err))
 	}
+	extent, notWAV := pcm.MeasureWAV(path)
 	// Starting ffprobe and ffmpeg costs as much as a minute of the pipeline's hearing.
-	if sound, seconds, err := pcm.OpenFile(path); err == nil {
+	if sound, err := pcm.OpenFile(path); err == nil {
 		sound.Close()
-		return &File{Path: path, Duration: seconds, HasSound: true, plain: true}, nil
+		return &File{Path: path, Duration: extent.Seconds, HasSound: true, tracks: []track{{}}, plain: true}, nil
 	}
-	process, err := start(child.Command(ctx, "ffprobe", "-v", "error", "-of", "json", "-show_entries",
-		"stream=codec_type,start_time:stream_disposition=attached_pic:format=format_name,start_time,duration", "-i", fileURL(path)), log)
+	if notWAV != nil {
+		return ffprobe(ctx, path, nil, log)
+	}
+	// The default of 4 kB a packet more than doubles the decoder's CPU time.
+	file, err := ffprobe(ctx, path, []string{"-max_size", "262144", "-ignore_length", strconv.FormatBool(extent.Understated)}, log)
+	if err == nil && file.HasSound && strings.HasPrefix(file.tracks[0].codec, "pcm_") {
+		file.Duration, file.guessed = extent.Seconds, false
+	}
+	return file, err
+}
+
+func ffprobe(ctx context.Context, path string, options []string, log *slog.Logger) (*File, error) {
+	guessed := false
+	cmd := child.Command(ctx, "ffprobe", slices.Concat(options, []string{"-v", "level+warning", "-of", "json", "-show_entries", probeEntries, "-i", fileURL(path)})...)
+	process, err := start(cmd, log, func(line string) bool {
+		guessed = guessed || strings.Contains(line, "Estimating duration from bitrate")
+		return strings.Contains(line, "[warning]")
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -90,34 +119,40 @@ func Probe(ctx context.Context, path string, log *slog.Logger) (*File, error) {
 		return nil, err
 	}
 	if err := process.Explain(io.EOF); !errors.Is(err, io.EOF) {
-		cause := strings.ReplaceAll(err.Error(), fileURL(path)+": ", "")
+		cause := strings.NewReplacer(fileURL(path)+": ", "", "[error] ", "").Replace(err.Error())
 		return nil, fmt.Errorf("%s: not a recording that ffmpeg can read (%s); give a sound or video file", path, cause)
 	}
 	var found probe
 	if err := json.Unmarshal(answer, &found); err != nil {
 		return nil, fmt.Errorf("%s: ffprobe's answer: %w", path, err)
 	}
-	return found.file(path), nil
+	return found.file(path, options, guessed), nil
 }
 
-func (p probe) file(path string) *File {
-	f := &File{Path: path, Duration: p.Format.Duration, format: p.Format.Name}
+func (p probe) file(path string, options []string, guessed bool) *File {
+	mpeg := strings.HasPrefix(p.Format.Name, "mpeg")
+	f := &File{Path: path, Duration: p.Format.Duration, options: options, guessed: guessed || mpeg}
 	for _, stream := range p.Streams {
-		if stream.Type == "audio" && !f.HasSound {
-			f.HasSound, f.soundStart = true, stream.Start
+		if stream.Type == "audio" {
+			f.HasSound, f.tracks = true, append(f.tracks, track{stream.Start, stream.Codec, stream.Tags.Encoder, stream.Tags.Comment})
 		}
 		f.HasVideo = f.HasVideo || stream.Type == "video" && stream.Disposition.CoverArt == 0
 	}
 	// A film without sound keeps its own timestamps, so that it can start
 	// after the sound in another file. Those of MPEG streams start anywhere.
-	if f.HasSound || strings.HasPrefix(f.format, "mpeg") || p.Format.Start > latestStart {
+	if f.HasSound || mpeg || p.Format.Start > latestStart {
 		f.origin = p.Format.Start
+	}
+	if !mpeg && f.Duration > f.origin { // Many formats give the last timestamp as their length.
+		f.Duration -= max(f.origin, 0)
 	}
 	return f
 }
 
 // input is ffmpeg's arguments for reading the file with its own timestamps.
-func (f *File) input() []string { return []string{"-copyts", "-i", fileURL(f.Path)} }
+func (f *File) input() []string {
+	return slices.Concat(f.options, []string{"-copyts", "-i", fileURL(f.Path)})
+}
 
 // fromOrigin is the expression that turns a timestamp into media time. Where
 // timestamps start again, as in joined recordings, media time goes on: register 0 sums their steps back.

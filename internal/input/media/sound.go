@@ -10,52 +10,20 @@ import (
 	"strings"
 	"time"
 
-	"talkerd/internal/input/child"
 	"talkerd/internal/input/pcm"
 	"talkerd/internal/input/source"
 )
 
-// OpenSound decodes the file's first sound stream from media time 0, with every
-// channel in the file's order. A late start and gaps in the timestamps are
-// filled with silence, so that counting samples keeps time with the pictures.
-func (f *File) OpenSound(ctx context.Context, log *slog.Logger) (*pcm.Stream, error) {
-	if !f.HasSound {
-		return nil, fmt.Errorf("%s has no sound; give a recording with a sound track", f.Path)
-	}
-	if f.plain {
-		sound, _, err := pcm.OpenFile(f.Path)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", f.Path, err)
-		}
-		return sound, nil
-	}
-	input := f.input()
-	if f.format == "wav" {
-		// The default of 4 kB a packet more than doubles the decoder's CPU time.
-		input = append([]string{"-max_size", "262144"}, input...)
-	}
-	sound, err := openSound(ffmpeg(ctx, input, soundOutput(0, "-af", "asetpts="+f.fromOrigin()+",aresample=async=1", "-flush_packets", "0")...), log)
-	if err != nil {
-		return nil, fmt.Errorf("%s: decoding the sound: %w", f.Path, err)
-	}
-	// ffmpeg could pad the start itself, but would do so again at each change of format.
-	sound.Delay(f.soundStart - f.origin)
-	return sound, nil
-}
-
 // OpenLiveSound decodes a live source's first sound stream. Gaps in its timestamps
 // are filled with silence, so that time does not slip, and told to ctx's source.Trace.
 func OpenLiveSound(ctx context.Context, input Input, log *slog.Logger) (*pcm.Stream, error) {
-	lose := source.SoundLoss(ctx)
 	cmd := input.ffmpeg(ctx, "audio", soundOutput(0, "-af", fillGaps(input.jitter), "-flush_packets", "1")...)
-	return openSound(cmd, log, func(line string) bool {
-		seconds, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, "]")+1:]), 64) // Later versions sign it.
-		if err == nil {
-			lose(source.Seconds(seconds))
-		}
-		return err == nil
-	})
+	return openSound(cmd, log, source.SoundLoss(ctx))
 }
+
+// printGaps is the filter that prints the length, in seconds, of each gap that aresample will fill. Register 0 is the first
+// timestamp plus all gaps, and 1 is how late a frame was. That is printed at the next, as the stream's end has a false timestamp.
+const printGaps = "asetpts='if(gt(ld(1),0.1),st(0,ld(0)+print(ld(1),16)));if(not(N),st(0,T));st(1,T-ld(0)-N/SR);PTS'"
 
 // fillGaps is the filters that fill each gap longer than jitter, and print its
 // length in seconds. A step back, or one longer than a source may be silent, is a
@@ -74,8 +42,15 @@ func soundOutput(track int, options ...string) []string {
 	return append([]string{"-map", "0:a:" + strconv.Itoa(track), "-map_metadata", "-1", "-c:a", "pcm_f32le", "-f", "wav"}, options...)
 }
 
-func openSound(cmd *exec.Cmd, log *slog.Logger, listeners ...child.Listener) (*pcm.Stream, error) {
-	process, err := start(cmd, log, listeners...)
+// openSound starts a decoder, and passes on the gaps that its filters print.
+func openSound(cmd *exec.Cmd, log *slog.Logger, gap func(time.Duration)) (*pcm.Stream, error) {
+	process, err := start(cmd, log, func(line string) bool {
+		seconds, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, "]")+1:]), 64) // Later versions sign the line.
+		if err == nil {
+			gap(source.Seconds(seconds))
+		}
+		return err == nil
+	})
 	if err != nil {
 		return nil, err
 	}

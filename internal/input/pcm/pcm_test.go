@@ -24,7 +24,7 @@ func convert(t *testing.T, rate, channels int, seconds float64, signal func(chan
 			stream.Write(Bytes([]float32{float32(signal(c, float64(i)/float64(rate)))}))
 		}
 	}
-	reader, _, err := readHeader(&stream)
+	reader, err := readHeader(&stream)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,7 +78,7 @@ func TestSamplesThatAreNoNumbersBecomeSilence(t *testing.T) {
 	if got := []float32{out[0][9], out[1][9], out[2][9], out[3][9]}; !slices.Equal(got, []float32{0, 0, 0, 0.5}) {
 		t.Errorf("%v became %v", values, got)
 	}
-	if mixed := MixDown(out); len(mixed) != 1 || mixed[0][9] != 0.125 {
+	if mixed := new(Mixer).Mix(out); len(mixed) != 1 || mixed[0][9] != 0.125 {
 		t.Errorf("their mean is %v", mixed[0][9])
 	}
 }

@@ -119,12 +119,3 @@ func silenceNonsense(samples []float32) {
 func Bytes[S float32 | int16](samples []S) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(samples))), len(samples)*int(unsafe.Sizeof(S(0))))
 }
-
-// MixDown averages all the channels of block into the first, and returns that one.
-func MixDown(block [][]float32) [][]float32 {
-	for _, channel := range block[1:] {
-		vec.Add(block[0], block[0], channel)
-	}
-	vec.Scale(block[0], block[0], 1/float32(len(block)))
-	return block[:1]
-}

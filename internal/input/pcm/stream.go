@@ -1,7 +1,6 @@
 package pcm
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -25,7 +24,7 @@ type origin interface {
 
 // Open waits for the header. The process is closed with the stream, or at once on an error.
 func Open(process *child.Process) (*Stream, error) {
-	blocks, _, err := readHeader(process)
+	blocks, err := readHeader(process)
 	if err != nil {
 		defer process.Close()
 		if err = process.Explain(err); errors.Is(err, io.EOF) {
@@ -36,28 +35,23 @@ func Open(process *child.Process) (*Stream, error) {
 	return &Stream{origin: process, blocks: blocks}, nil
 }
 
-// OpenFile opens a WAV file of 16-bit or float samples, and returns its length in
-// seconds. It refuses every other file, which a decoder may still read.
-func OpenFile(path string) (*Stream, float64, error) {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil, 0, cmp.Or(err, errNotPlain)
+// OpenFile opens a WAV file of 16-bit or float samples. It refuses every other file, which a decoder may still read.
+func OpenFile(path string) (*Stream, error) {
+	extent, err := MeasureWAV(path)
+	if err != nil {
+		return nil, err
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	blocks, size, err := readHeader(f)
+	blocks, err := readHeader(f)
 	if err != nil {
 		f.Close()
-		return nil, 0, err
+		return nil, err
 	}
-	// A writer that cannot seek, or was cut off, leaves one of these.
-	if size == 0 || size == endless || size > info.Size() {
-		size = info.Size()
-	}
-	blocks.stream = io.LimitReader(f, size)
-	return &Stream{origin: file{f}, blocks: blocks}, float64(size) / float64(blocks.frameBytes()*blocks.rate), nil
+	blocks.stream = io.LimitReader(f, extent.Bytes)
+	return &Stream{origin: file{f}, blocks: blocks}, nil
 }
 
 type file struct{ file *os.File }

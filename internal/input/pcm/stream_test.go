@@ -15,7 +15,7 @@ func FuzzAnyStreamGivesAnErrorOrFiniteSamples(f *testing.F) {
 		f.Add(wav.Bytes(), []byte{0, 0, 0x80, 0x7f, 0, 0, 0, 0x3f})
 	}
 	f.Fuzz(func(t *testing.T, header, samples []byte) {
-		blocks, _, err := readHeader(bytes.NewReader(append(header, bytes.Repeat(samples, 1000)...)))
+		blocks, err := readHeader(bytes.NewReader(append(header, bytes.Repeat(samples, 1000)...)))
 		if err != nil {
 			return
 		}

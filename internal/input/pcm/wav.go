@@ -50,38 +50,38 @@ func WriteHeader(w io.Writer, rate, channels int) error {
 	}, named("data", endless)})
 }
 
-// readHeader reads up to the first sample, and returns how many bytes of samples are said to follow.
-func readHeader(stream io.Reader) (*Reader, int64, error) {
+// readHeader reads up to the first sample.
+func readHeader(stream io.Reader) (*Reader, error) {
 	var h header
 	if err := binary.Read(stream, binary.LittleEndian, &h); err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	if string(h.RIFF.ID[:])+string(h.WAVE[:])+string(h.Format.ID[:]) != "RIFFWAVEfmt " {
-		return nil, 0, errNotPlain
+		return nil, errNotPlain
 	}
 	next := chunk{Size: h.Format.Size - formatBytes}
 	if h.Tag == extensibleTag {
 		var e extension
 		if err := binary.Read(stream, binary.LittleEndian, &e); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 		h.Tag, next.Size = e.Tag, next.Size-uint32(binary.Size(e))
 	}
 	integers, floats := h.Tag == integerTag && h.Bits == 16, h.Tag == floatTag && h.Bits == 32
 	if !integers && !floats || h.FrameBytes != h.Channels*h.Bits/8 {
-		return nil, 0, errNotPlain
+		return nil, errNotPlain
 	}
 	for string(next.ID[:]) != "data" {
 		if _, err := io.CopyN(io.Discard, stream, int64(next.Size)+int64(next.Size%2)); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 		if err := binary.Read(stream, binary.LittleEndian, &next); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 	}
 	r, err := NewReader(stream, int(h.Rate), int(h.Channels))
 	if err == nil && integers {
 		r.integers = make([]int16, len(r.interleaved))
 	}
-	return r, int64(next.Size), err
+	return r, err
 }

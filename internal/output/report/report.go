@@ -51,9 +51,12 @@ func (r *Report) Add(frame fusion.Frame, pic *picture.Picture) {
 	r.album.add(frame, pic)
 }
 
-// Note adds a warning, about something that was first seen at t, to the top of the page.
+// Warn adds a warning to the top of the page.
+func (r *Report) Warn(text string) { r.notes = append(r.notes, text+".") }
+
+// Note adds a warning about something that was first seen at t.
 func (r *Report) Note(t float64, text string) {
-	r.notes = append(r.notes, fmt.Sprintf("At %s: %s.", clock(t), text))
+	r.Warn(fmt.Sprintf("At %s: %s", clock(t), text))
 }
 
 // A page is what the template shows.
@@ -103,13 +106,23 @@ func (r *Report) Write(w io.Writer, hindsight pipeline.Hindsight) error {
 		next := &p.Rows[i]
 		next.Colour, next.Share, next.Bar = nthColour(i), percent(next.Seconds, p.Speech), percent(next.Seconds, p.Rows[0].Seconds)
 	}
-	p.SpeechShare, p.Plan = min(percent(p.Speech, r.duration), 100), r.plan(p.Rows)
+	p.SpeechShare, p.Plan = min(percent(covered(hindsight.Spans), r.duration), 100), r.plan(p.Rows)
 
 	var err error
 	if p.Portraits, err = r.album.portraits(p.Rows); err != nil {
 		return err
 	}
 	return layout.Execute(w, p)
+}
+
+// covered returns for how many seconds anyone spoke. Spans may overlap.
+func covered(spans []pipeline.Span) (seconds float64) {
+	end := 0.0
+	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b pipeline.Span) int { return cmp.Compare(a.Start, b.Start) }) {
+		seconds += max(span.End-max(span.Start, end), 0)
+		end = max(end, span.End)
+	}
+	return seconds
 }
 
 // sensors says in words what the room has.
