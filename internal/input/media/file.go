@@ -95,8 +95,11 @@ func Probe(ctx context.Context, path string, log *slog.Logger) (*File, error) {
 	if notWAV != nil {
 		return ffprobe(ctx, path, nil, log)
 	}
-	// The default of 4 kB a packet more than doubles the decoder's CPU time.
-	file, err := ffprobe(ctx, path, []string{"-max_size", "262144", "-ignore_length", strconv.FormatBool(extent.Understated)}, log)
+	options := []string{"-max_size", "262144"} // The default of 4 kB a packet more than doubles the decoder's CPU time.
+	if extent.Understated {                    // If it could seek, ffmpeg would search the samples for further chunks.
+		options = append(options, "-ignore_length", "1", "-seekable", "0")
+	}
+	file, err := ffprobe(ctx, path, options, log)
 	if err == nil && file.HasSound && strings.HasPrefix(file.tracks[0].codec, "pcm_") {
 		file.Duration, file.guessed = extent.Seconds, false
 	}
@@ -175,4 +178,15 @@ func start(cmd *exec.Cmd, log *slog.Logger, listeners ...child.Listener) (*child
 		return nil, fmt.Errorf("%s is not installed; install it with `sudo apt-get install ffmpeg`", cmd.Args[0])
 	}
 	return process, err
+}
+
+// unknownOption matches what an old ffmpeg says of -fps_mode, and of options in a playlist.
+var unknownOption = regexp.MustCompile(`argument list: Option not found|unknown keyword 'option'`)
+
+// explainVersion adds the remedy to a decoder's failure, if that is for its age.
+func explainVersion(err error) error {
+	if unknownOption.MatchString(err.Error()) {
+		return fmt.Errorf("this ffmpeg does not know an option (%w); install a version from 5.1 to 9", err)
+	}
+	return err
 }

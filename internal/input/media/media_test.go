@@ -173,3 +173,15 @@ func TestMissingFFmpegSaysHowToGetIt(t *testing.T) {
 	_, err := Probe(t.Context(), "file.go", quiet)
 	testrig.WantError(t, err, "apt-get install ffmpeg")
 }
+
+func TestAnOldFFmpegIsToldWhichVersionIsNeeded(t *testing.T) {
+	folder := t.TempDir()
+	const old = "#!/bin/sh\necho 'Error splitting the argument list: Option not found' >&2; exit 1"
+	check(t, os.WriteFile(filepath.Join(folder, "ffmpeg"), []byte(old), 0o700))
+	t.Setenv("PATH", folder)
+	pictures, err := (&File{HasVideo: true}).OpenPictures(t.Context(), quiet)
+	check(t, err)
+	defer pictures.Close()
+	_, err = pictures.Read()
+	testrig.WantError(t, err, "5.1")
+}

@@ -96,7 +96,7 @@ func (p *Pictures) Read() (*picture.Picture, error) {
 	if err = p.process.Explain(err); p.tooLarge.Load() {
 		return nil, errors.New("the picture is larger than 8K; use a smaller one, such as a camera's second stream")
 	}
-	return nil, err
+	return nil, explainVersion(err)
 }
 
 func (p *Pictures) read() (*picture.Picture, error) {

@@ -56,7 +56,7 @@ func openSound(cmd *exec.Cmd, log *slog.Logger, gap func(time.Duration)) (*pcm.S
 	}
 	sound, err := pcm.Open(process)
 	if err != nil {
-		return nil, errors.New(strings.ReplaceAll(err.Error(), "pipe:0: ", ""))
+		return nil, explainVersion(errors.New(strings.ReplaceAll(err.Error(), "pipe:0: ", "")))
 	}
 	return sound, nil
 }
