@@ -59,7 +59,7 @@ func truthParser() func(line string) (*Truth, error) {
 		var fields map[string]json.RawMessage
 		for _, target := range []any{&fields, &row} {
 			if err := json.Unmarshal([]byte(line), target); err != nil {
-				return nil, fmt.Errorf("%w; %s", err, jsonRemedy)
+				return nil, fmt.Errorf("the line is not one JSON object of truth (%w); %s", err, jsonRemedy)
 			}
 		}
 		keys := slices.Sorted(maps.Keys(fields))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"talkerd/internal/input/capture"
@@ -22,6 +23,10 @@ const (
 	shortestBlock = source.BlockTime * 95 / 100
 )
 
+// restreamLimit allows for a server that holds its sound back until its camera's next keyframe.
+// Any longer, and TCP's slowing retries would be late to find a host that has come back.
+const restreamLimit = 16 * time.Second
+
 // soundCard is sound from a capture device.
 type soundCard struct {
 	device   string
@@ -31,7 +36,7 @@ type soundCard struct {
 
 // Run implements source.Sound.
 func (c soundCard) Run(ctx context.Context, deliver func(source.Block)) error {
-	err := listen(ctx, c.channels, deliver, func(ctx context.Context) (*pcm.Stream, error) {
+	err := listen(ctx, source.StartLimit, c.channels, deliver, func(ctx context.Context) (*pcm.Stream, error) {
 		return capture.Open(ctx, c.device, c.channels, c.log)
 	})
 	return source.Failure(ctx, fmt.Sprintf("sound card %q", c.device), err)
@@ -46,17 +51,21 @@ type decodedSound struct {
 
 // Run implements source.Sound.
 func (s decodedSound) Run(ctx context.Context, deliver func(source.Block)) error {
+	limit := source.StartLimit
+	if strings.HasPrefix(s.URL, "rtsp") {
+		limit = restreamLimit
+	}
 	err := throughFFmpeg(ctx, s.Endpoint, func(ctx context.Context, input media.Input) error {
-		return listen(ctx, s.channels, deliver, func(ctx context.Context) (*pcm.Stream, error) {
+		return listen(ctx, limit, s.channels, deliver, func(ctx context.Context) (*pcm.Stream, error) {
 			return media.OpenLiveSound(ctx, input, s.log)
 		})
 	})
 	return source.Failure(ctx, source.Name(s.URL), s.Explain(err))
 }
 
-// listen delivers sound as it happens, until ctx ends or the sound stops.
-func listen(ctx context.Context, channels source.Channels, deliver func(source.Block), open func(context.Context) (*pcm.Stream, error)) error {
-	ctx, watchdog := source.Watch(ctx, source.StartLimit)
+// listen delivers sound as it happens, until ctx ends or the sound stops. It must start within limit.
+func listen(ctx context.Context, limit time.Duration, channels source.Channels, deliver func(source.Block), open func(context.Context) (*pcm.Stream, error)) error {
+	ctx, watchdog := source.Watch(ctx, limit)
 	defer watchdog.Stop()
 	sound, err := open(ctx)
 	if err != nil {

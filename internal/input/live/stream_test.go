@@ -126,6 +126,11 @@ func TestAStreamsSecretsAreInNoProcessListOrLog(t *testing.T) {
 	}
 }
 
+func TestARestreamMayHoldItsSoundBackUntilAKeyframe(t *testing.T) {
+	t.Parallel()
+	check(t, hearSteady(t, "", "source: "+(&testrig.Streamer{Track: steadyTrack(t), Wait: 9 * time.Second}).Start(t)))
+}
+
 func TestAPlaylistsSegmentsComeWithTheSameTrustAndLogin(t *testing.T) {
 	t.Parallel()
 	own, gate := testrig.NewCertificate(t), &testrig.Gate{Challenge: "Basic"}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/http/httptrace"
 	"strings"
 	"time"
 
@@ -42,12 +43,13 @@ func receive(ctx context.Context, camera remote.Endpoint, watchdog source.Watchd
 	if err != nil {
 		return err
 	}
-	response, err := client.Get(ctx, camera.URL, "")
+	// A restream may say nothing until its own camera's next keyframe.
+	connected := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { watchdog.Expect(media.KeyframeLimit) }}
+	response, err := client.Get(httptrace.WithClientTrace(ctx, connected), camera.URL, "")
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
-	watchdog.Expect(media.KeyframeLimit) // A restream may wait for a keyframe of its own camera.
 	stream := bufio.NewReaderSize(response.Body, 64<<10)
 	if err := checkKind(response, stream); err != nil {
 		return err

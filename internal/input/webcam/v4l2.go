@@ -34,10 +34,10 @@ type (
 		_                   [24]byte
 	}
 	intervalEntry struct {
-		index                                  uint32
-		format                                 [4]byte
-		width, height, kind, seconds, pictures uint32 // Of a range, this is the shortest interval.
-		_                                      [24]byte
+		index                               uint32
+		format                              [4]byte
+		width, height, _, seconds, pictures uint32 // Of a range, this is the shortest interval.
+		_                                   [24]byte
 	}
 )
 
