@@ -44,6 +44,7 @@ func TestWhatWasNotReadIsTold(t *testing.T) {
 		{half("cut.mp4", noise+"-movflags +faststart"), "sound", 4},
 		{made("hole.mka", noise+"-af aselect=not(between(t\\,2\\,5)) -c:a pcm_s16le"), "sound", 5},
 		{made("short-video.mkv", noise+"-f lavfi -i color=d=2:r=10"), "video", 2},
+		{made("whole.ogg", noise), "", 0},
 		{made("whole.mkv", noise+"-f lavfi -i color=d=8:r=10 -output_ts_offset 100"), "", 0},
 		{made("no-length.mp3", "-f lavfi -i aevalsrc=gt(t\\,4)*random(0):d=8 -q:a 2 -write_xing 0"), "", 0},
 	} {
@@ -55,6 +56,13 @@ func TestWhatWasNotReadIsTold(t *testing.T) {
 			t.Errorf("%s: got %+v, want %v s of 8 of the %q", c.input, got.Unread, c.read, c.part)
 		}
 	}
+	for _, input := range []string{half("cut.ogg", noise), half("cut.webm", noise+"-live 1")} {
+		if got, _ := analyzed(t, input); len(got.Unread) != 1 || !strings.Contains(got.Unread[0].Cause, "does not say how long") {
+			t.Errorf("%s: got %+v", input, got.Unread)
+		}
+	}
+	_, err := Run(t.Context(), options(half("no-index.mp4", noise), t.TempDir()))
+	testrig.WantError(t, err, "cut short")
 }
 
 func TestABareFileIsHeardOnAnyTrackAndPolarityAndNamedByItsStem(t *testing.T) {

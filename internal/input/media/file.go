@@ -52,6 +52,7 @@ type File struct {
 	options []string // that its demuxer needs
 	plain   bool     // a WAV file that needs no decoder
 	guessed bool     // the file states no length, so Duration is ffprobe's estimate
+	cut     bool     // it is known to break off
 	origin  float64  // the timestamp, in seconds, that is media time 0 for all its streams
 }
 
@@ -123,6 +124,9 @@ func ffprobe(ctx context.Context, path string, options []string, log *slog.Logge
 	}
 	if err := process.Explain(io.EOF); !errors.Is(err, io.EOF) {
 		cause := strings.NewReplacer(fileURL(path)+": ", "", "[error] ", "").Replace(err.Error())
+		if strings.Contains(cause, "moov atom not found") {
+			return nil, fmt.Errorf("%s: none of it can be read, since it was cut short before its index (the moov atom); give the whole file", path)
+		}
 		return nil, fmt.Errorf("%s: not a recording that ffmpeg can read (%s); give a sound or video file", path, cause)
 	}
 	var found probe
@@ -134,7 +138,7 @@ func ffprobe(ctx context.Context, path string, options []string, log *slog.Logge
 
 func (p probe) file(path string, options []string, guessed bool) *File {
 	mpeg := strings.HasPrefix(p.Format.Name, "mpeg")
-	f := &File{Path: path, Duration: p.Format.Duration, options: options, guessed: guessed || mpeg}
+	f := &File{Path: path, Duration: p.Format.Duration, options: options, guessed: guessed || mpeg, cut: p.Format.Name == "ogg" && oggIsCut(path)}
 	for _, stream := range p.Streams {
 		if stream.Type == "audio" {
 			f.HasSound, f.tracks = true, append(f.tracks, track{stream.Start, stream.Codec, stream.Tags.Encoder, stream.Tags.Comment})

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"talkerd/internal/input/child"
 	"talkerd/internal/input/pcm"
 	"talkerd/internal/input/source"
 )
@@ -43,14 +44,14 @@ func soundOutput(track int, options ...string) []string {
 }
 
 // openSound starts a decoder, and passes on the gaps that its filters print.
-func openSound(cmd *exec.Cmd, log *slog.Logger, gap func(time.Duration)) (*pcm.Stream, error) {
-	process, err := start(cmd, log, func(line string) bool {
+func openSound(cmd *exec.Cmd, log *slog.Logger, gap func(time.Duration), listeners ...child.Listener) (*pcm.Stream, error) {
+	process, err := start(cmd, log, append(listeners, func(line string) bool {
 		seconds, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, "]")+1:]), 64) // Later versions sign the line.
 		if err == nil {
 			gap(source.Seconds(seconds))
 		}
 		return err == nil
-	})
+	})...)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -26,6 +27,7 @@ type Sound struct {
 	tracks   []*openTrack
 	channels int
 	skipped  []Unread
+	brokeOff atomic.Bool // a demuxer met the end of the file too soon
 }
 
 // openTrack is one track being read.
@@ -79,7 +81,7 @@ func (s *Sound) add(ctx context.Context, i int, log *slog.Logger) (err error) {
 	default:
 		filters := "asetpts=" + f.fromOrigin() + "," + printGaps + ",aresample=async=1"
 		cmd := ffmpeg(ctx, f.input(), soundOutput(i, "-af", filters, "-flush_packets", "0")...)
-		if t.Stream, err = openSound(cmd, log, func(gap time.Duration) { t.gaps.Add(int64(gap)) }); err == nil {
+		if t.Stream, err = openSound(cmd, log, func(gap time.Duration) { t.gaps.Add(int64(gap)) }, s.noteEnd); err == nil {
 			t.Delay(f.tracks[i].start - f.origin) // ffmpeg could pad the start itself, but would do so again at each change of format.
 		}
 	}
@@ -88,6 +90,13 @@ func (s *Sound) add(ctx context.Context, i int, log *slog.Logger) (err error) {
 	}
 	s.tracks, s.channels = append(s.tracks, t), s.channels+t.Channels()
 	return nil
+}
+
+func (s *Sound) noteEnd(line string) bool {
+	if strings.Contains(line, "File ended prematurely") || strings.Contains(line, "partial file") {
+		s.brokeOff.Store(true)
+	}
+	return false
 }
 
 // Channels is how many channels the sound has.
@@ -143,8 +152,11 @@ func (s *Sound) Unread() []Unread {
 			unread = append(unread, f.Unread(t.name, read-gaps, read, "the rest is damaged or missing along the way, and counts as silence"))
 		}
 	}
-	if !f.guessed && f.Duration-longest > Slack {
+	switch {
+	case !f.guessed && f.Duration-longest > Slack:
 		unread = append(unread, f.Unread("sound", longest, f.Duration, "the file is cut short or damaged, or its sound ends early"))
+	case f.cut || s.brokeOff.Load():
+		unread = append(unread, f.Unread("sound", longest, longest, "the file is cut short, and does not say how long it was"))
 	}
 	return unread
 }
