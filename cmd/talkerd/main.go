@@ -44,6 +44,7 @@ type cli struct {
 	Check     checkCommand     `cmd:"" help:"Try each part of a room, and say what its geometry can observe."`
 	Calibrate calibrateCommand `cmd:"" help:"Correct the array's geometry from speech at known spots."`
 	Record    recordCommand    `cmd:"" help:"Save a room's sound and pictures as a folder that analyze reads."`
+	Models    modelsCommand    `cmd:"" help:"Manage the speaker model."`
 
 	LogLevel slog.Level       `default:"info" env:"TALKERD_LOG_LEVEL" placeholder:"LEVEL" help:"What to log: debug, info, warn or error."`
 	Version  kong.VersionFlag `help:"Print the version."`

@@ -29,8 +29,6 @@ const (
 type heard struct {
 	// Hops describe the frame's sound, whoever made it; Focus.Fresh says whether that was a talker of the room.
 	Hops [spectrum.HopsPerBlock]speech.Hop
-	// Power is the spectrum of each hop, pooled over the microphones.
-	Power [spectrum.HopsPerBlock][spectrum.Bins]float32
 	fusion.Focus
 	FarEnd bool
 }
@@ -88,7 +86,6 @@ func (h *hearing) listen(t float64, block [][]float32) (spoke bool) {
 		h.samples[m] = block[microphone.Channel-1]
 	}
 	h.health.Listen(h.samples)
-	h.out.FarEnd = false
 	for i := range h.out.Hops {
 		from, to := i*spectrum.Hop, (i+1)*spectrum.Hop
 		for m, channel := range h.channels {
@@ -100,18 +97,25 @@ func (h *hearing) listen(t float64, block [][]float32) (spoke bool) {
 			reference = h.reference.Power
 		}
 		hop := h.analyzer.Analyze(h.pool(), reference)
-		copy(h.out.Power[i][:], h.pooled)
 		if h.correlator != nil {
 			h.correlator.Add(tdoa.Hop{
 				Bins: h.bins, Power: h.power, Polarity: h.health.Polarity(), Pooled: h.pooled, Floor: h.analyzer.Floor(), Pitch: hop.Pitch,
 			})
 		}
-		if hop.Speech {
+	}
+	h.out.Hops = *h.analyzer.Detect()
+	for i := range h.out.Hops {
+		if h.out.Hops[i].Speech {
 			spoke, h.spoken = true, t-float64(len(h.out.Hops)-1-i)*hopPeriod
 		}
-		h.out.Hops[i], h.out.FarEnd = hop, h.out.FarEnd || hop.FarEnd
 	}
+	h.out.FarEnd = h.out.Hops[0].FarEnd
 	return spoke
+}
+
+// working returns the latest block of the first microphone that works.
+func (h *hearing) working() []float32 {
+	return h.samples[max(slices.IndexFunc(h.health.Polarity(), func(polarity float32) bool { return polarity != 0 }), 0)]
 }
 
 // pool returns the mean power spectrum of the microphones that work.

@@ -3,14 +3,14 @@ package pipeline
 import (
 	"math"
 
-	"talkerd/ekf"
 	"talkerd/fusion"
+	"talkerd/fusion/people"
 	"talkerd/picture"
-	"talkerd/segment"
 )
 
 // Hindsight is the diarization of everything that a pipeline has taken in.
 type Hindsight struct {
+	// Spans are in order of their starts, and overlap where two talk at once.
 	Spans    []Span
 	Speakers []Speaker
 }
@@ -24,6 +24,8 @@ type Span struct {
 // Speaker sums up one person.
 type Speaker struct {
 	ID string `json:"id"`
+	// Name is their enrolled one, if that is sure.
+	Name string `json:"name,omitempty"`
 	// Seconds is how long they talked, and Turns how often they took the floor.
 	Seconds float64 `json:"seconds"`
 	Turns   int     `json:"turns"`
@@ -39,7 +41,7 @@ type Speaker struct {
 // Hindsight diarizes all input so far. It needs Options.Hindsight.
 func (p *Pipeline) Hindsight() Hindsight {
 	var h Hindsight
-	spans, speakers := p.who.diarizer.Hindsight()
+	spans, speakers := p.who.table.Offline()
 	for _, span := range spans {
 		h.Spans = append(h.Spans, Span{Start: span.Start, End: span.End, Speaker: p.decider.SpeakerID(span.Speaker)})
 	}
@@ -49,23 +51,23 @@ func (p *Pipeline) Hindsight() Hindsight {
 	return h
 }
 
-func (p *Pipeline) sumUp(speaker segment.Speaker, spans []segment.Span) Speaker {
+func (p *Pipeline) sumUp(speaker people.Speaker, spans []people.Span) Speaker {
 	thousandths := func(x float64) float64 { return math.Round(1000*x) / 1000 }
-	s := Speaker{ID: p.decider.SpeakerID(speaker.ID), Blob: speaker.Blob}
+	s := Speaker{ID: p.decider.SpeakerID(speaker.Speaker), Name: speaker.Name, Blob: speaker.Blob}
 	for _, span := range spans {
-		if span.Speaker == speaker.ID {
+		if span.Speaker == speaker.Speaker {
 			s.Seconds, s.Turns = thousandths(s.Seconds+span.End-span.Start), s.Turns+1
 		}
 	}
 	for i, edge := range speaker.Box {
 		s.Box[i] = thousandths(edge)
 	}
-	home := speaker.Place
+	home := p.placeOf(speaker.Place)
 	if home.Located {
-		s.X, s.Y = fusion.Measured(thousandths(home.At.X)), fusion.Measured(thousandths(home.At.Y))
+		s.X, s.Y = fusion.Measured(thousandths(home.Point.X)), fusion.Measured(thousandths(home.Point.Y))
 	}
-	if home.Known && p.hearing.attention.Place(&ekf.Track{}).Azimuth.Known {
-		s.Azimuth = fusion.Measured(math.Mod(math.Round(10*home.Azimuth)/10, 360))
+	if home.Azimuth.Known {
+		s.Azimuth = fusion.Measured(math.Mod(math.Round(10*home.Azimuth.Value)/10, 360))
 	}
 	return s
 }

@@ -4,6 +4,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,7 +12,8 @@ import (
 
 	"talkerd/array"
 	"talkerd/fusion"
-	"talkerd/fusion/framing"
+	"talkerd/fusion/people"
+	"talkerd/internal/speech/embedding"
 	"talkerd/picture"
 )
 
@@ -19,6 +21,9 @@ import (
 type Options struct {
 	// Prefix starts every speaker and turn id.
 	Prefix string
+	// Model is the speaker model, or nil for the built-in one. Voices are the people to name, enrolled with it.
+	Model  embedding.Model
+	Voices []Voice
 	// Hindsight keeps what Pipeline.Hindsight needs, which grows with the input.
 	Hindsight bool
 	// Timed, if set, is told how long each of Stages took in each step.
@@ -52,17 +57,25 @@ type Pipeline struct {
 	lap    time.Time
 	blocks int
 	faults []array.Fault
-	people []r2.Vec
+
+	// The rest is storage for one step.
+	people   []r2.Vec
+	inView   []people.Figure
+	present  []people.Person
+	prior    map[int]float64
+	evidence fusion.Evidence
 }
 
 // New returns the pipeline of a room, at media time 0.
 func New(room Room, options Options) *Pipeline {
+	options.Model = cmp.Or(options.Model, embedding.Builtin())
 	return &Pipeline{
 		hearing: newHearing(room),
 		seeing:  newSeeing(room),
-		who:     newWho(room, options.Hindsight),
+		who:     newWho(room, options),
 		decider: fusion.NewDecider(options.Prefix, room.Zones, room.Turns),
 		timed:   options.Timed,
+		prior:   map[int]float64{},
 	}
 }
 
@@ -83,23 +96,11 @@ func (p *Pipeline) Step(block [][]float32, pic *picture.Picture) Result {
 	p.finished("ekf")
 	sight := p.seeing.watch(t, pic, sound)
 	p.finished("cca")
-	speaker := p.who.identify(t, sound, sight)
+	p.inView = p.figures(p.inView[:0], sound.Track)
+	decision := p.who.identify(sound, p.hearing.working(), sight, p.inView)
 	p.finished("segment")
-
-	evidence := fusion.Evidence{
-		Speaking: sound.Speaking, Quiet: sound.Quiet, Crosstalk: sound.Crosstalk, FarEnd: sound.FarEnd,
-		Speaker: speaker.Speaker, Merges: speaker.Merges, Confidence: speaker.Confidence, Cues: speaker.Cues,
-	}
-	if track := sound.Track; track != nil {
-		evidence.Place, evidence.Sigma = p.hearing.attention.Place(track), track.Sigma
-		evidence.Confidence *= track.Confidence
-		evidence.Cues |= fusion.Array
-	}
-	p.seeing.frame(sound, framing.Talker{
-		Track: sound.Track, Speaker: speaker.Speaker, Quiet: sound.Quiet,
-		Blob: speaker.Blob, BlobTrust: speaker.BlobTrust * speaker.Confidence, Information: speaker.Information,
-	}, &evidence)
-	frame, events := p.decider.Decide(t, evidence)
+	p.gather(sound, decision)
+	frame, events := p.decider.Decide(t, p.evidence)
 	p.finished("fusion")
 
 	if faults := p.hearing.health.Faults(); !slices.Equal(faults, p.faults) {
@@ -114,6 +115,12 @@ func (p *Pipeline) Interrupt() Result {
 	events := p.decider.Interrupt(p.now())
 	return Result{Frame: fusion.Frame{T: p.now()}, Events: events, State: p.decider.State()}
 }
+
+// Skip says that so many seconds passed, before the next step, in which the room was not heard. Media time does not count them.
+func (p *Pipeline) Skip(seconds float64) { p.who.table.Skip(seconds) }
+
+// People returns everyone who is believed to be in the room.
+func (p *Pipeline) People() []fusion.Person { return p.decider.People() }
 
 // Shares returns each speaker's part in the recent talk, the dominant speaker first.
 func (p *Pipeline) Shares() []fusion.Share { return p.decider.Shares() }

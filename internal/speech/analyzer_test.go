@@ -37,7 +37,7 @@ func TestPitchIsThatOfTheHarmonics(t *testing.T) {
 		hops, _ := analyze(mix(hiss(1, 2, 0.002), 1, buzz(1, pitch), 0.02), nil)
 		for i := hopAt(1.3); i < len(hops); i++ {
 			middle := float64((i+1)*spectrum.Hop-spectrum.Window/2)/spectrum.Rate - 1
-			if got, want := float64(hops[i].Pitch), pitch(middle); !hops[i].Voiced || math.Abs(got/want-1) > tolerance {
+			if got, want := float64(hops[i].Pitch), pitch(middle); math.Abs(got/want-1) > tolerance {
 				t.Errorf("at %.2f s the pitch is %.1f Hz, want %.1f", middle, got, want)
 			}
 		}
@@ -93,7 +93,9 @@ func TestAnalyzeDoesNotAllocate(t *testing.T) {
 	analyzer := NewAnalyzer()
 	if n := testing.AllocsPerRun(1, func() {
 		for i := range room {
-			analyzer.Analyze(room[i][:], reference[i][:])
+			if analyzer.Analyze(room[i][:], reference[i][:]); (i+1)%spectrum.HopsPerBlock == 0 {
+				analyzer.Detect()
+			}
 		}
 	}); n > 0 {
 		t.Errorf("%v allocations", n)
@@ -106,7 +108,9 @@ func BenchmarkAnalyze(b *testing.B) {
 		return func(b *testing.B) {
 			analyzer := NewAnalyzer()
 			for i := 0; b.Loop(); i = (i + 1) % len(room) {
-				analyzer.Analyze(room[i][:], played(i))
+				if analyzer.Analyze(room[i][:], played(i)); (i+1)%spectrum.HopsPerBlock == 0 {
+					analyzer.Detect()
+				}
 			}
 			b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)*hopsPerSecond, "CPU-s/s")
 		}

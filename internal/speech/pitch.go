@@ -9,9 +9,10 @@ import (
 
 const (
 	lowestPitchHz, highestPitchHz = 65, 520
-	// candidates is how many pitches a hop may offer. In echoes the last
-	// syllable's is often stronger than the present one's.
-	candidates = 3
+	// Pitch is sought only while the bins up to lowBins, 1 kHz, are audible times the floor.
+	lowBins, audible = 64, 1.3
+	// The salience of the best comb is about 2 for noise, and 4 or more for a clear vowel.
+	leastSalience = 2.5
 
 	// Harmonics are sought in these bins, about 80 Hz to 2 kHz.
 	combLow, combHigh = 5, 128
@@ -38,13 +39,7 @@ const (
 	octaveShare = 0.8
 	// lagTilt is the share of salience lost a lag: there are more low combs for noise to fit.
 	lagTilt = 0.001
-	// A chain runs over the first chainHarmonics, and noise alone makes each link chainNoise nepers high.
-	chainHarmonics = 8
-	chainNoise     = 0.15
 )
-
-// candidate is a possible pitch, or zero. Its salience is about 2 for noise, and 4 or more for a clear vowel.
-type candidate struct{ hz, salience, chain float32 }
 
 // pitchFinder measures how well harmonic combs fit the spectrum. It is a
 // cepstrum of the level over the floor, so steady tones and the
@@ -67,9 +62,12 @@ func newPitchFinder() *pitchFinder {
 	return p
 }
 
-// find returns the most salient pitches, the best first. ratio is the power over the floor.
-func (p *pitchFinder) find(ratio []float32) (best [candidates]candidate) {
-	scale := lagPoints / 2 / p.flatten(ratio)
+// find returns the most salient pitch in Hz, or 0. ratio is the power over the floor.
+func (p *pitchFinder) find(ratio []float32) (hz float32) {
+	if mean(ratio[combLow:lowBins]) < audible {
+		return 0
+	}
+	scale, best := lagPoints/2/p.flatten(ratio), float32(leastSalience)
 	p.fft.Inverse(p.lags[:], p.ripple[:])
 	for lag := shortLag; lag <= longLag; lag++ {
 		before, peak, after := p.lags[lag-1], p.lags[lag], p.lags[lag+1]
@@ -78,40 +76,11 @@ func (p *pitchFinder) find(ratio []float32) (best [candidates]candidate) {
 		}
 		offset := (after - before) / (2 * (2*peak - before - after))
 		peak += offset * (after - before) / 4
-		c := candidate{hz: lagRate / (float32(lag) + offset), salience: peak * scale * (1 - lagTilt*float32(lag))}
-		for i := range best {
-			if c.salience > best[i].salience {
-				c, best[i] = best[i], c
-			}
+		if salience := peak * scale * (1 - lagTilt*float32(lag)); salience > best {
+			hz, best = lagRate/(float32(lag)+offset), salience
 		}
 	}
-	for i, c := range best {
-		if c.hz > 0 {
-			best[i].chain = p.chain(c.hz)
-		}
-	}
-	return best
-}
-
-// chain sums how far each two neighbouring harmonics of a pitch both stand out
-// of the valleys beside them. A squeak or a knock has a few partials, which
-// some comb always fits, but not with neighbouring teeth.
-func (p *pitchFinder) chain(hz float32) (sum float32) {
-	spacing := hz / float32(binHz)
-	at := func(harmonic float32) float32 {
-		x := harmonic * spacing
-		k := int(x)
-		return p.level[k] + (x-float32(k))*(p.level[k+1]-p.level[k])
-	}
-	var last float32
-	below := at(0.5)
-	for h := float32(1); h <= chainHarmonics && (h+0.5)*spacing < combHigh; h++ {
-		above := at(h + 0.5)
-		height := at(h) - (below+above)/2
-		sum += max(min(height, last)-chainNoise, 0)
-		below, last = above, height
-	}
-	return sum
+	return hz
 }
 
 // flatten sets ripple to the log spectrum less its envelope, and returns its norm.

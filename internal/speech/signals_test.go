@@ -70,7 +70,9 @@ func analyze(signal, reference []float32) (hops []Hop, floors []bins) {
 		if reference != nil {
 			played = references[i][:]
 		}
-		hops = append(hops, analyzer.Analyze(power[:], played))
+		if analyzer.Analyze(power[:], played); (i+1)%spectrum.HopsPerBlock == 0 {
+			hops = append(hops, analyzer.Detect()[:]...)
+		}
 		floors = append(floors, bins(analyzer.Floor()))
 	}
 	return hops, floors
@@ -89,3 +91,5 @@ func speakingShare(hops []Hop, from, to float64) float64 {
 	}
 	return float64(speaking) / float64(hopAt(to)+1-first)
 }
+
+func abs(x float32) float32 { return max(x, -x) }

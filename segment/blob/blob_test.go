@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"talkerd/internal/dsp/vec"
+	"talkerd/internal/vision/change"
 	"talkerd/picture"
 	"talkerd/segment/pca"
 )
@@ -98,10 +99,10 @@ func TestComparisonIsGonumsAndFiniteForDisjointBlobs(t *testing.T) {
 }
 
 // still returns a noisy picture at time t of a grey wall, with a bright square whose left edge is at pixel x.
-func still(t float64, grey uint8, x int) *picture.Picture {
+func still(t float64, x int) *picture.Picture {
 	rng, pic := rand.New(rand.NewPCG(uint64(10*t), 2)), picture.New(t, 16.0/9)
 	for i := range pic.Image.Y {
-		pic.Image.Y[i] = grey + uint8(rng.IntN(4))
+		pic.Image.Y[i] = 100 + uint8(rng.IntN(4))
 		if column, row := i%picture.Width, i/picture.Width; column >= x && column < x+20 && row >= 80 && row < 100 {
 			pic.Image.Y[i] += 60
 		}
@@ -110,9 +111,10 @@ func still(t float64, grey uint8, x int) *picture.Picture {
 }
 
 func TestDifferenceImageShowsWhatMovedAndNoNoise(t *testing.T) {
-	d := NewDiffer()
+	watcher := change.NewWatcher()
+	watcher.Look(still(0, 100))
 	var m Motion
-	if d.Push(&m, still(0, 100, 100)) || !d.Push(&m, still(0.1, 100, 106)) || slices.Max(m[:]) < 200 {
+	if m.Set(watcher.Look(still(0.1, 106)).Change); slices.Max(m[:]) < 200 {
 		t.Fatalf("the most that a cell moved is %d", slices.Max(m[:]))
 	}
 	for i, v := range m {
@@ -120,20 +122,6 @@ func TestDifferenceImageShowsWhatMovedAndNoNoise(t *testing.T) {
 		if v > 0 && (x < 90 || x > 130 || y < 70 || y > 104) {
 			t.Fatalf("the cell at pixel %d, %d moved", x, y)
 		}
-	}
-	if d.Push(&m, still(0.2, 30, 106)) {
-		t.Error("a change of light counts as motion")
-	}
-	if d.Push(&m, still(5, 30, 200)) {
-		t.Error("pictures five seconds apart are compared")
-	}
-}
-
-func BenchmarkDiffer(b *testing.B) {
-	d, pictures := NewDiffer(), []*picture.Picture{still(0, 100, 100), still(0.1, 100, 106)}
-	var m Motion
-	for i := 0; b.Loop(); i++ {
-		d.Push(&m, pictures[i%2])
 	}
 }
 

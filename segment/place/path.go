@@ -21,10 +21,10 @@ type Path struct {
 // Visit adds a turn that starts and ends at two fixes, which must not change afterwards.
 func (p *Path) Visit(start, end *Fix) {
 	if p.last != nil && start.Known {
-		m := compare(*p.last, *start)
-		p.sitting, p.roving = p.sitting+m.odds(Settled), p.roving+m.odds(Roaming)
+		m := Between(p.last, start)
+		p.sitting, p.roving = p.sitting+m.link(Settled), p.roving+m.link(Roaming)
 	}
-	if start.Known && end.Known && density(*start, *end, walkMetres) < 1 {
+	if start.Known && end.Known && density(start, end, walkMetres) < 1 {
 		p.sitting, p.roving = p.sitting+math.Log(walkingSitter), p.roving+math.Log(Roaming)
 	}
 	if end.Known {

@@ -7,12 +7,12 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 )
 
-func at(t, x, y float64) Fix {
-	return Fix{Known: true, Located: true, Frames: 40, T: t, At: r2.Vec{X: x, Y: y}, Sigma: 0.05}
+func at(t, x, y float64) *Fix {
+	return &Fix{Known: true, Located: true, Frames: 40, Clock: Clock{Elapsed: t}, At: r2.Vec{X: x, Y: y}, Sigma: 0.05}
 }
 
-func bearing(t, azimuth float64) Fix {
-	return Fix{Known: true, Frames: 40, T: t, Azimuth: azimuth, AzimuthSigma: 2}
+func bearing(t, azimuth float64) *Fix {
+	return &Fix{Known: true, Frames: 40, Clock: Clock{Elapsed: t}, Azimuth: azimuth, AzimuthSigma: 2}
 }
 
 // A ratio of two densities averages 1 under the second: here, a place drawn at random.
@@ -21,9 +21,9 @@ func TestLinkIsARatioOfDensities(t *testing.T) {
 	side := math.Sqrt(floorArea)
 	var onFloor, onCircle float64
 	for i := range steps {
-		onCircle += math.Exp(Link(bearing(0, 5), bearing(60, 360*float64(i)/steps), Settled)) / steps
+		onCircle += math.Exp(Link(bearing(0, 5), bearing(9, 360*float64(i)/steps), Settled)) / steps
 		for j := range steps {
-			onFloor += math.Exp(Link(at(0, side/2, side/2), at(60, side*float64(i)/steps, side*float64(j)/steps), Settled)) / (steps * steps)
+			onFloor += math.Exp(Link(at(0, side/2, side/2), at(9, side*float64(i)/steps, side*float64(j)/steps), Settled)) / (steps * steps)
 		}
 	}
 	if math.Abs(onFloor-1) > 0.02 || math.Abs(onCircle-1) > 0.02 {
@@ -36,7 +36,7 @@ func TestLinksRankAsPeopleMove(t *testing.T) {
 	glimpse.Frames = 1
 	odds := []float64{
 		Link(seat, at(30, 1.05, 1), Settled), // the same seat
-		Link(seat, Fix{}, Settled),           // no place
+		Link(seat, &Fix{}, Settled),           // no place
 		Link(seat, glimpse, Settled),         // one frame elsewhere, which may be an echo
 		Link(seat, at(30, 4, 1), Settled),    // another seat, later
 		Link(seat, at(0.3, 4, 1), Settled),   // another seat, with no time to get there
@@ -59,7 +59,7 @@ func TestOnlySomeoneWhoKeepsMovingIsRestless(t *testing.T) {
 		var path Path
 		for i, x := range xs {
 			fix := at(20*float64(i), x, 1)
-			path.Visit(&fix, &fix)
+			path.Visit(fix, fix)
 		}
 		return path.Restlessness()
 	}

@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from scipy import signal
+from scipy import fft, signal
 from torch import Tensor
 
 from . import RATE, Random, Samples
@@ -48,12 +48,13 @@ class Acoustics:
             for t60 in np.geomspace(0.08, 1, _SIZES)
         ]
         self._white = torch.randn(16 * len(self.hz), dtype=torch.complex64) * length**0.5
+        self._phases = self._white.sgn()
         self._colours = [self._colour() for _ in range(_COLOURS)]
         self._noises = [self._noise_shape() for _ in range(_COLOURS)]
 
     def spectrum(self, samples: Samples) -> Tensor:
         """Return the spectrum of samples played in the time of one clip: more of them sound faster and higher."""
-        bins = torch.fft.rfft(torch.from_numpy(samples))[: len(self.hz)] * (self.length / len(samples))
+        bins = torch.from_numpy(fft.rfft(samples))[: len(self.hz)] * (self.length / len(samples))
         return torch.nn.functional.pad(bins, (0, len(self.hz) - len(bins)))
 
     def microphones(self) -> int:
@@ -78,9 +79,14 @@ class Acoustics:
         white = torch.stack([self._white[start : start + len(self.hz)] for start in starts])
         return white * self._noises[self.rng.integers(_COLOURS)]
 
+    def anew(self, noise: Tensor) -> Tensor:
+        """Return other noise with the same spectrum."""
+        start = self.rng.integers(len(self._white) - len(self.hz))
+        return noise * self._phases[start : start + len(self.hz)]
+
     def heard(self, spectra: Tensor, clipping: bool = False) -> Tensor:
         """Return the short-time power of [microphones, bins] spectra, pooled."""
-        samples = torch.fft.irfft(spectra, self.length)
+        samples = torch.from_numpy(fft.irfft(spectra.numpy(), self.length))
         if clipping:
             limit = samples.abs().max() * self.rng.uniform(0.15, 0.8)
             samples = limit * torch.tanh(samples / limit)
@@ -142,6 +148,28 @@ def rustle(rng: Random, length: int) -> Samples:
     knots = int(length / RATE * log_uniform(rng, 2, 30))
     swell = np.interp(np.arange(length), np.linspace(0, length, knots), rng.normal(-0.3, 1, knots)).clip(0.01)
     return np.asarray(samples * swell**2, np.float32)
+
+
+def rumble(rng: Random, length: int) -> Samples:
+    """Return breath on a microphone, a knock on its stand or a chair on the floor: low noise that comes and goes."""
+    low = signal.butter(int(rng.integers(1, 4)), log_uniform(rng, 50, 900), fs=RATE, output="sos")
+    knots = int(length / RATE * log_uniform(rng, 1, 8))
+    swell = np.interp(np.arange(length), np.linspace(0, length, knots), rng.normal(-0.5, 1, knots)).clip(0)
+    return np.asarray(signal.sosfilt(low, rustle(rng, length) + rng.standard_normal(length) / 3) * (swell + 1e-3), np.float32)
+
+
+def tones(rng: Random, length: int) -> Samples:
+    """Return a buzzer, a motor or a telephone that vibrates: harmonics of a steady pitch, switched on and off."""
+    samples, at = np.zeros(length, np.float32), int(rng.integers(length // 2))
+    while at < length:
+        period = int(RATE / log_uniform(rng, 60, 900))
+        harmonics = np.arange(1, period // 2 + 1)
+        amplitudes = harmonics ** -rng.uniform(0.3, 2) * rng.lognormal(0, rng.random(), len(harmonics))
+        cycle = np.fft.irfft(np.r_[0, amplitudes * (harmonics <= rng.integers(3, 60)) * 1j], period)
+        count = min(int(log_uniform(rng, 0.15, 4) * RATE), length - at)
+        samples[at : at + count] = np.resize(cycle / cycle.std(), count)
+        at += count + int(log_uniform(rng, 0.1, 3) * RATE)
+    return samples
 
 
 def excerpt(rng: Random, samples: Samples, length: int) -> Samples:

@@ -6,7 +6,7 @@ from scipy import ndimage
 from torch import Tensor
 
 from . import HOP, Mask, Random, Samples
-from .acoustics import Acoustics, excerpt, gain, log_uniform, loudness, rustle, strokes
+from .acoustics import Acoustics, excerpt, gain, log_uniform, loudness, rumble, rustle, strokes, tones
 from .corpora import Corpora
 from .features import log_mel
 
@@ -16,8 +16,8 @@ LENGTH = HOPS * HOP
 _VOICE_HOPS = [540, 576, 600, 640, 640, 640, 672, 720, 768]
 _SOUND_HOPS = [400, 480, 540, 640, 640, 720, 800, 960]
 _CORPUS_WEIGHTS = {"librispeech": 3.0, "acted": 25.0, "asterisk": 4.0, "hedgewars": 2.0, "synthetic": 1.5}
-# internal/speech takes this many times the predicted echo off the microphones' power.
-_ECHO_MARGIN = (2.0, 8.0)
+# internal/speech allows the echo to be this many times its prediction.
+_ECHO_MARGIN = (2.0, 6.0)
 
 
 class Scenes:
@@ -45,7 +45,7 @@ class Scenes:
         for _ in range(rng.choice([0, 0, 1, 1, 2] if spoken else [0, 1, 1, 1, 1, 1, 1, 1, 2, 2])):
             mix += placed(self._other(alone=not spoken))
         colour = acoustics.colour()
-        if rng.random() < 0.1:
+        if rng.random() < 0.14:
             spectra = self._over_far_end(mix * colour, noise * colour, acoustics.paths(room, microphones) * colour)
         else:
             spectra = acoustics.heard(mix * colour, clipping=rng.random() < 0.08)
@@ -85,11 +85,11 @@ class Scenes:
             samples = excerpt(rng, self._corpora.music[rng.integers(len(self._corpora.music))], length)
             if rng.random() < 0.3:
                 samples[: rng.integers(length // 2)] = 0
-        elif kind < 0.84:
+        elif kind < 0.75:
             samples = self._events(length)
         else:
-            samples = strokes(rng, length) if kind < 0.93 else rustle(rng, length)
-        level = gain(rng.uniform(-15, 10) if alone else rng.uniform(-28, -2 if kind < 0.42 else 2))
+            samples = (strokes, rustle, rumble, tones)[rng.integers(4)](rng, length)
+        level = gain(rng.uniform(-25, 10) if alone else rng.uniform(-28, -2 if kind < 0.42 else 2))
         return samples * np.float32(level / loudness(samples))
 
     def _events(self, length: int) -> Samples:
@@ -112,6 +112,7 @@ class Scenes:
         weights = torch.linalg.lstsq(past[:, :, 8:200:8].flatten(1).T, echo[:, 8:200:8].reshape(-1, 1)).solution
         late = 0.01 * 0.85 ** torch.arange(len(past))
         predicted = torch.tensordot(weights[:, 0].clamp(0) + late * weights.max(), past, 1)
-        predicted *= echo.sum(0) / (predicted.sum(0) + 1e-20)
+        predicted *= log_uniform(rng, 0.5, 1.5) * echo.sum(0) / (predicted.sum(0) + 1e-20)
         heard, floor = acoustics.heard(mix + reference * paths), acoustics.heard(noise).mean(0)
-        return torch.maximum(heard - log_uniform(rng, *_ECHO_MARGIN) * predicted, heard * floor / (floor + predicted))
+        margin = log_uniform(rng, *_ECHO_MARGIN)
+        return floor * (heard + margin * predicted) / (floor + (1 + margin) * predicted + 1e-20)

@@ -9,14 +9,19 @@ from torch import Tensor
 from . import HOP, WINDOW, Random, Samples
 from .acoustics import Acoustics, excerpt, gain, loudness
 from .corpora import Corpora, Voice
-from .features import BINS, log_mel
+from .features import log_mel
 from .teachers import Resemblyzer
 
-HOPS = 100
+HOPS, TALKERS = 100, 12
 LENGTH = HOPS * HOP
 # So many hops of a voice, played in HOPS, make another voice; each has a weight.
 _SPEEDS = {81: 0.6, 90: 1.0, 100: 1.5, 112: 1.0, 125: 0.4}
 _CORPUS_WEIGHTS = {"librispeech": 1.8, "acted": 10.0, "asterisk": 3.0, "hedgewars": 1.5, "synthetic": 0.4}
+# The voices of a meeting are drawn towards one another by this factor on the teacher's cosine.
+_LIKENESS = 2.5
+# So many utterances are from a new seat, and so many at another pitch.
+_MOVING_SHARE, _INTONED_SHARE = 0.4, 0.6
+_PITCH_SPREAD = 0.1
 # The spectral envelope is the cepstrum up to this many samples, which is under any pitch's period.
 _ENVELOPE = 30
 _HARMONIC_BINS = 256
@@ -39,7 +44,7 @@ class _Class:
 
 
 class Utterances:
-    """Draws utterances with their class and the teacher's embedding."""
+    """Draws meetings. A class is one voice at one speed."""
 
     def __init__(self, corpora: Corpora, rng: Random) -> None:
         self._rng, self._acoustics, self._others = rng, Acoustics(rng, LENGTH), corpora.music + corpora.sounds
@@ -58,47 +63,47 @@ class Utterances:
         centre = torch.stack([c.taught.mean(0) for c in self._classes]).mean(0)
         for c in self._classes:
             c.taught = (c.taught + c.taught.mean(0)) / 2 - centre  # one stretch alone is a noisy target
+        self._centres = torch.nn.functional.normalize(torch.stack([c.taught.mean(0) for c in self._classes])).numpy()
         cosines = torch.cos(2 * torch.pi * torch.arange(_HARMONIC_BINS)[:, None] * torch.arange(0, _ENVELOPE, 2) / WINDOW)
         self._smooth = torch.linalg.qr(cosines).Q
 
-    def batch(self, count: int) -> tuple[Tensor, Tensor, Tensor]:
-        """Return [count, HOPS, BANDS] log mel bands, their classes, and the teacher's embeddings."""
-        rng = self._rng
-        chosen = rng.choice(self.classes, count, p=self._weights)
-        bands, taught = [], []
-        for index in chosen:
-            c = self._classes[index]
-            length = c.hops * HOP
-            start = int(rng.integers(len(c.speech) - length))
-            bands.append(self._hear(c.speech[start : start + length]))
-            taught.append(c.taught[min(round(start / length), len(c.taught) - 1)])
-        return torch.stack(bands), torch.from_numpy(chosen), torch.stack(taught)
-
-    def _hear(self, samples: Samples) -> Tensor:
+    def meeting(self) -> tuple[Tensor, Tensor, Tensor]:
+        """Return two utterances of each of TALKERS like voices in one room: their bands, classes and teacher's embeddings."""
         rng, acoustics = self._rng, self._acoustics
-        microphones, room = acoustics.microphones(), acoustics.room()
-        mix = acoustics.spectrum(samples) * acoustics.paths(room, microphones)
-        mix += acoustics.noise(microphones) * gain(rng.uniform(-42, -6))
-        if rng.random() < 0.15:
-            source = self._others[rng.integers(len(self._others))]
-            if rng.random() < 0.4:
-                source = self._classes[rng.integers(self.classes)].speech
-            other = excerpt(rng, source, LENGTH)
-            mix += acoustics.spectrum(other) * (gain(rng.uniform(-25, -9)) / loudness(other))
-        spectra = acoustics.heard(mix * acoustics.colour(), clipping=rng.random() < 0.05)
-        if rng.random() < 0.6:
+        anchor = self._centres[rng.choice(self.classes, p=self._weights)]
+        weights = self._weights * np.exp(_LIKENESS * (self._centres @ anchor))
+        weights *= np.arange(self.classes) % len(_SPEEDS) == rng.integers(len(_SPEEDS), size=self.classes // len(_SPEEDS)).repeat(len(_SPEEDS))
+        chosen = rng.choice(self.classes, TALKERS, replace=False, p=weights / weights.sum())
+        microphones, room, colour = acoustics.microphones(), acoustics.room(), acoustics.colour()
+        noise, noise_db = acoustics.noise(microphones), rng.uniform(-45, -10)
+        bands, taught = [], []
+        for c in (self._classes[index] for index in chosen):
+            length, seat, level = c.hops * HOP, acoustics.paths(room, microphones), rng.uniform(-4, 4)
+            first = rng.random()
+            for where in (first, (first + rng.uniform(0.3, 0.7)) % 1):
+                start = int(where * (len(c.speech) - length))
+                if rng.random() < _MOVING_SHARE:
+                    seat = acoustics.paths(room, microphones)
+                voice = acoustics.spectrum(c.speech[start : start + length]) * seat * gain(level + rng.normal(0, 3))
+                bands.append(self._hear(voice + acoustics.anew(noise) * gain(noise_db), colour))
+                taught.append(c.taught[min(round(start / length), len(c.taught) - 1)])
+        return torch.stack(bands).half(), torch.from_numpy(chosen).repeat_interleave(2), torch.stack(taught)
+
+    def _hear(self, mix: Tensor, colour: Tensor) -> Tensor:
+        rng, acoustics = self._rng, self._acoustics
+        if rng.random() < 0.08:
+            other = excerpt(rng, self._others[rng.integers(len(self._others))], LENGTH)
+            mix += acoustics.spectrum(other) * (gain(rng.uniform(-25, -10)) / loudness(other))
+        spectra = acoustics.heard(mix * colour)
+        if rng.random() < _INTONED_SHARE:
             self._intone(spectra)
-        bands = log_mel(spectra)
-        if rng.random() < 0.3:
-            first, width = rng.integers(bands.shape[1]), rng.integers(2, 8)
-            bands[:, first : first + width] = bands[:, first : first + width].mean()
-        return bands
+        return log_mel(spectra)
 
     def _intone(self, spectra: Tensor) -> None:
         """Move the pitch under the same formants. Readers keep to a narrower range of it than people in talk."""
         logarithm = (spectra[:, :_HARMONIC_BINS] + 1e-12).log()
         envelope = logarithm @ self._smooth @ self._smooth.T
-        ends = self._rng.normal(0.02, 0.1) + self._rng.normal(0, 0.06, 4)
+        ends = self._rng.normal(0.02, _PITCH_SPREAD) + self._rng.normal(0, 0.06, 4)
         ratio = torch.tensor(np.exp(-np.interp(np.linspace(0, 3, HOPS), range(4), ends))).float()
-        source = (ratio[:, None] * torch.arange(_HARMONIC_BINS)).round().clamp(max=min(_HARMONIC_BINS, BINS) - 1).long()
+        source = (ratio[:, None] * torch.arange(_HARMONIC_BINS)).round().clamp(max=_HARMONIC_BINS - 1).long()
         spectra[:, :_HARMONIC_BINS] = (envelope + (logarithm - envelope).gather(1, source)).exp()

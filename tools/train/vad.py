@@ -73,7 +73,7 @@ def train(bands: Tensor, labels: Tensor, steps: int) -> Detector:
         target = labels[chosen].float()
         # The ends of a word are uncertain, and the hangover bridges them. An error far from any speech is the dearest.
         nearby = nn.functional.max_pool1d(target, 31, 1, 15)
-        weight = torch.where(nearby > target, 0.5, torch.where(nearby > 0, 1.0, 1.5))
+        weight = torch.where(nearby > target, 0.4, torch.where(nearby > 0, 1.0, 2.0))
         return nn.functional.binary_cross_entropy_with_logits(odds, target, weight)
 
     hidden = [p for name, p in model.named_parameters() if p.ndim == 2 and not name.startswith("out")]

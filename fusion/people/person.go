@@ -1,0 +1,156 @@
+package people
+
+import (
+	"math"
+	"slices"
+
+	"talkerd/internal/speech/embedding"
+	"talkerd/segment"
+	"talkerd/segment/place"
+)
+
+const (
+	// A figure is someone's body once that is as probable as tied.
+	tied = 0.9
+	// Figures are mistaken for each other when they pass, so one that has walked is where its owner is with the probability followed.
+	followed = 0.85
+	// Someone is listed as present while that is as probable as present.
+	present = 0.5
+)
+
+// person is a row of the table.
+type person struct {
+	// id is 0 until a frame is given to them.
+	id int
+	// voice is that of their frames in the history.
+	voice embedding.Voice
+	// model is what the latest reclustering found, or nil if they first spoke after it.
+	model *segment.Speaker
+	// place is where they last spoke, or where their figure has walked to since, and anchor where the camera saw that figure then.
+	place, anchor place.Fix
+	// figure is the ID of their body if that is in view, or 0.
+	figure int32
+	// walked says that place is the camera's, and displaced that someone else has spoken from it since.
+	walked, displaced bool
+	// heard and seen are when they last were, and heardTick and seenTick those frames, counted from 1.
+	heard, seen         place.Clock
+	heardTick, seenTick int
+	// resting is the count of frames of speech at which reclustering first found no voice for their id, and heir who has it.
+	resting int
+	heir    *person
+}
+
+// restlessness returns the probability that the person is not at their place, even if no time has passed.
+func (p *person) restlessness() float64 {
+	restlessness := place.Settled
+	if p.model != nil {
+		restlessness = p.model.Restlessness
+	}
+	switch {
+	case p.displaced:
+		return place.Roaming
+	case p.walked:
+		return 1 - followed
+	}
+	return restlessness
+}
+
+// presence returns the probability that the person is still in the room.
+func (p *person) presence(now place.Clock) float64 { return max(p.heard.Stays(now), p.sighted(now)) }
+
+func (p *person) sighted(now place.Clock) float64 {
+	if p.seenTick == 0 {
+		return 0
+	}
+	return p.seen.Stays(now)
+}
+
+// seat notes that a person has spoken from a place.
+func (t *Table) seat(p *person, at *place.Fix) {
+	p.place, p.anchor, p.walked, p.displaced = *at, place.Fix{}, false, false
+	for _, other := range t.people {
+		if other != p && at.Located && place.Near(&other.place, at) && place.Doubt(at.Frames) < place.Settled {
+			other.displaced = true
+		}
+	}
+}
+
+// watch finds each person's figure, and moves the place of whoever has walked in silence.
+func (t *Table) watch(figures []Figure) {
+	t.run.inView = t.run.inView[:0]
+	for _, figure := range figures {
+		t.run.inView = append(t.run.inView, figure.Figure)
+	}
+	for _, p := range t.people {
+		before := p.figure
+		if p.figure = 0; p.model == nil {
+			continue
+		}
+		id, probability := p.model.Figures.Likeliest(t.run.inView)
+		if probability < tied {
+			continue
+		}
+		p.figure, p.seen, p.seenTick = id, t.clock, t.tick+1
+		at := figures[slices.IndexFunc(figures, func(f Figure) bool { return f.ID == id })].Place
+		at.Clock, at.Frames = t.clock, math.MaxInt32
+		switch {
+		case !at.Known:
+		case !p.anchor.Known || id != before:
+			p.anchor = at
+		case p.walked || !place.Near(&p.anchor, &at):
+			p.place, p.walked, p.displaced = at, true, false
+		default: // in their seat all along
+			p.place.Clock = t.clock
+		}
+	}
+}
+
+// findBodies sets how probably each figure is the talker's, from whose it is and who may be talking.
+func (t *Table) findBodies(figures segment.Figures) {
+	unclaimed, free := 1.0, 1.0 // the talker may be out of view
+	for _, figure := range figures {
+		probability, owned := 0.0, false
+		for k, p := range t.people {
+			if p.figure == figure.ID {
+				probability, owned = probability+followed*t.run.posterior[k], true
+			}
+		}
+		if unclaimed -= probability; !owned {
+			probability, free = -1, free+1
+		}
+		t.out.Bodies = append(t.out.Bodies, probability)
+	}
+	for i, probability := range t.out.Bodies {
+		if probability < 0 {
+			t.out.Bodies[i] = unclaimed * followed / free
+		} else {
+			t.out.Bodies[i] += unclaimed * (1 - followed) / float64(len(figures))
+		}
+	}
+}
+
+// Person is someone who is believed to be in the room.
+type Person struct {
+	Identity
+	Speaking bool
+	Place    place.Fix
+	// Figure is the ID of their body, if that is in view.
+	Figure int32
+	// Heard and Seen count the frames up to the latest in which they were, or are 0.
+	Heard, Seen int
+}
+
+// Present appends to dst everyone with an id who is probably in the room.
+func (t *Table) Present(dst []Person) []Person {
+	for _, p := range t.people {
+		if p.id == 0 || p.heir != nil || p.presence(t.clock) < present {
+			continue
+		}
+		name := t.name(p.voice, sure)
+		if p == t.run.person && t.out.Speaker == p.id && t.out.Name != "" {
+			name = t.out.Name
+		}
+		dst = append(dst, Person{Identity{p.id, name}, p.heardTick == t.tick, p.place, p.figure, p.heardTick, p.seenTick})
+	}
+	return dst
+}

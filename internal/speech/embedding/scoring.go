@@ -1,0 +1,63 @@
+package embedding
+
+import (
+	"math"
+
+	"talkerd/internal/dsp/vec"
+)
+
+// leastSeconds of speech say nothing. Rounding leaves about that much when speech is taken out of a Voice.
+const leastSeconds = 1e-3
+
+// Scoring holds a model's two calibrations, which tools/train fits on voices that the model has not heard.
+type Scoring struct {
+	// Room compares speech in one room, at any seat.
+	Room Calibration `json:"room"`
+	// Enrolled compares speech in a room with a recording made elsewhere.
+	Enrolled Calibration `json:"enrolled"`
+}
+
+// Calibration turns the cosine similarity of two voices into an LLR.
+//
+// A share t / (t + HalfSeconds) of the embedding of t seconds is the voice,
+// and the rest is what happened to be said. The cosine is divided by the
+// geometric mean of the two shares, which gives that of the voices themselves. That
+// follows Student's t about Same or Different, and is noisier the shorter the speech.
+type Calibration struct {
+	// Size is how many of the embeddings' values are compared. A model's last may describe the room more than the voice.
+	Size            int     `json:"size"`
+	HalfSeconds     float64 `json:"half_seconds"`
+	Same            float64 `json:"same"`
+	SameSpread      float64 `json:"same_spread"`
+	Different       float64 `json:"different"`
+	DifferentSpread float64 `json:"different_spread"`
+	// Noise is the variance of the cosine that the words alone cause.
+	Noise float64 `json:"noise"`
+}
+
+// freedom is the degrees of freedom of Student's t. Its tails keep the LLR of an odd stretch of speech within reason.
+const freedom = 20
+
+// LLR returns the log of how much likelier a and b are as one person's speech than as two people's.
+func (c Calibration) LLR(a, b Voice) float64 {
+	if a.Seconds < leastSeconds || b.Seconds < leastSeconds {
+		return 0
+	}
+	a.Sum, b.Sum = a.Sum[:c.Size], b.Sum[:c.Size]
+	shares := 1 / ((1 + c.HalfSeconds/a.Seconds) * (1 + c.HalfSeconds/b.Seconds))
+	cosine := float64(vec.Dot(a.Sum, b.Sum)) / (a.Norm()*b.Norm() + math.SmallestNonzeroFloat32)
+	return c.llr(cosine/math.Sqrt(shares), c.Noise*(1/shares-1))
+}
+
+// llr is that of the voices' own cosine, measured with some variance. Beyond the two centres it stays as it is at them.
+func (c Calibration) llr(cosine, noise float64) float64 {
+	same, different := c.SameSpread*c.SameSpread+noise, c.DifferentSpread*c.DifferentSpread+noise
+	below, above := max(c.Same-cosine, 0), max(cosine-c.Different, 0)
+	return (math.Log(different/same) + (freedom+1)*math.Log((freedom+above*above/different)/(freedom+below*below/same))) / 2
+}
+
+// Rate returns the LLR that a second of speech gains for each unit of its cosine with a voice that is well known.
+func (c Calibration) Rate() float64 {
+	noise := c.Noise * c.HalfSeconds
+	return (c.llr(c.Same, noise) - c.llr(c.Different, noise)) / (c.Same - c.Different) * math.Sqrt(1+c.HalfSeconds)
+}

@@ -1,0 +1,118 @@
+package segment
+
+import (
+	"math"
+	"slices"
+
+	"talkerd/segment/place"
+)
+
+const (
+	// batchAtoms are clustered at a time, which keeps the whole linear in the recording's length.
+	batchAtoms = 160
+	// mostGroups bounds the clusters, and so the speakers of one recording.
+	mostGroups = 64
+	// caution is the log odds that the first merging asks beyond the last. A cluster of two voices is like
+	// everyone and would swallow them all, so doubtful merges wait until resegmentation has cleaned the clusters.
+	caution = 2.0
+	// Evidence from places grows only logarithmically beyond placeLimit: a track that sticks to an echo repeats its mistake.
+	placeLimit = 4.0
+	// Each time that the floor passes between two groups at one position is worth sharedSeatOdds, since two cannot sit there.
+	sharedSeatOdds = 3.0
+	// A cluster with less than smallShare of the speech is more often an odd stretch of someone else's than a
+	// speaker, by the log odds smallOdds for each factor of e. So the count of speakers does not grow with the length.
+	smallShare, smallOdds = 0.1, 1.5
+)
+
+// merge is agglomerative clustering: it joins the two groups with the highest odds of being one person while those are positive.
+func merge(groups []*group, odds func(a, b *group) float64) []*group {
+	pairs := make([][]float64, len(groups))
+	for i, a := range groups {
+		pairs[i] = make([]float64, i)
+		for j, b := range groups[:i] {
+			pairs[i][j] = odds(a, b)
+		}
+	}
+	for {
+		gone, kept, best := 0, 0, 0.0
+		for i, row := range pairs {
+			for j, value := range row {
+				if value > best {
+					gone, kept, best = i, j, value
+				}
+			}
+		}
+		if best == 0 {
+			return slices.DeleteFunc(groups, func(g *group) bool { return g == nil })
+		}
+		groups[kept].absorb(groups[gone])
+		groups[gone], pairs[gone] = nil, nil
+		for i, g := range groups {
+			if g != nil && i > gone {
+				pairs[i][gone] = 0
+			}
+			if g != nil && i != kept {
+				pairs[max(i, kept)][min(i, kept)] = odds(g, groups[kept])
+			}
+		}
+	}
+}
+
+// inBatches clusters each batch of groups, and then that with the clusters so far. It keeps the mostGroups largest.
+func inBatches(singles []*group, cluster func([]*group) []*group) (groups []*group) {
+	batches := (len(singles) + batchAtoms - 1) / batchAtoms
+	for batch := range slices.Chunk(singles, (len(singles)+batches-1)/batches) {
+		if first := groups == nil; first {
+			groups = cluster(batch)
+		} else {
+			groups = cluster(append(groups, cluster(batch)...))
+		}
+		slices.SortStableFunc(groups, func(a, b *group) int { return b.frames - a.frames })
+		groups = groups[:min(len(groups), mostGroups)]
+	}
+	return groups
+}
+
+// soundOdds returns the log odds, by voice and place, that two groups are one person.
+func (d *diarizer) soundOdds(a, b *group) float64 {
+	odds := d.Calibration.LLR(a.voice, b.voice)
+	if d.placed {
+		odds += placeOdds(a, b)
+	}
+	return odds
+}
+
+func (d *diarizer) cautiously(a, b *group) float64 { return d.soundOdds(a, b) - caution }
+
+// jointOdds returns the stop rule: the log odds by sound, by the picture as far as it has proved itself on groups, and by size.
+func (d *diarizer) jointOdds(groups []*group) func(a, b *group) float64 {
+	cues := d.judgeCues(groups)
+	return func(a, b *group) float64 {
+		odds := d.soundOdds(a, b)
+		for _, cue := range cues {
+			odds += cue.odds(a, b)
+		}
+		share := float64(min(a.frames, b.frames)) / float64(len(d.frames))
+		return odds + smallOdds*max(math.Log(smallShare/share), 0)
+	}
+}
+
+// placeOdds returns the log odds that two groups are one person, who went from
+// each of their atoms to the next, rather than two who each kept to their own.
+func placeOdds(a, b *group) float64 {
+	var both place.Path
+	var last *atom
+	rest, side, odds := [2][]atom{a.atoms, b.atoms}, 0, 0.0
+	for len(rest[0])+len(rest[1]) > 0 {
+		if other := rest[1-side]; len(rest[side]) == 0 || len(other) > 0 && other[0].from < rest[side][0].from {
+			side = 1 - side
+			if next := &other[0].start; last != nil && next.Located && place.Near(&last.end, next) {
+				odds += sharedSeatOdds * next.Stays(last.end.Clock)
+			}
+		}
+		last, rest[side] = &rest[side][0], rest[side][1:]
+		both.Visit(&last.start, &last.end)
+	}
+	odds += both.Evidence() - a.path.Evidence() - b.path.Evidence()
+	return math.Copysign(placeLimit*math.Log1p(math.Abs(odds)/placeLimit), odds)
+}

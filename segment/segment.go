@@ -1,0 +1,85 @@
+// Package segment is the diarizer. Frames of speech go in, with silence already
+// removed, and out come a speaker for each frame and a model of each speaker,
+// with their eigen-blob. Time and memory grow in proportion to the frames.
+//
+// It follows figure 1 of Vajaria, Sarkar and Kasturi (2008): the speech is cut
+// into atoms, those are grouped into intermediate clusters, and the clusters are
+// merged on sound and motion together until a joint stop rule holds. By default
+// speaker embeddings stand in for the paper's Gaussian models of the MFCCs, place
+// is a further stream, and Viterbi resegmentation runs between rounds of merging.
+package segment
+
+import (
+	"slices"
+
+	"talkerd/internal/speech/embedding"
+)
+
+// fewestFrames is the speech that makes a speaker. Less is a cough, an "mm-hm" or an echo.
+const fewestFrames = 15
+
+// Options choose the method.
+type Options struct {
+	// Calibration is that of the frames' embeddings.
+	Calibration embedding.Calibration
+	// Vajaria chooses the paper's own method, which reads the MFCCs and the motion alone.
+	Vajaria bool
+	// Complete says that no more speech will come. Until then, a place of their own makes a speaker of someone who has hardly spoken.
+	Complete bool
+}
+
+// Result is a diarization.
+type Result struct {
+	// Labels holds an index into Speakers for each frame.
+	Labels []int
+	// Speakers are in the order in which they first speak.
+	Speakers []*Speaker
+}
+
+// diarizer is one run over some frames.
+type diarizer struct {
+	Options
+	frames []*Frame
+	// placed says that an array tells where people are, and voiced that there are embeddings.
+	placed, voiced bool
+	// motion is nil if too little was seen.
+	motion *motion
+}
+
+// Diarize labels frames, which are in order of time and at least one.
+func Diarize(frames []*Frame, options Options) Result {
+	d := &diarizer{Options: options, frames: frames, motion: learnMotion(frames)}
+	for _, frame := range frames {
+		d.placed, d.voiced = d.placed || frame.Place.Known, d.voiced || frame.Voice.Seconds > 0
+	}
+	var groups []*group
+	if options.Vajaria || !d.placed && !d.voiced { // the paper's method can do with motion alone
+		groups = d.vajaria()
+	} else {
+		groups = d.cluster()
+	}
+	slices.SortFunc(groups, func(a, b *group) int { return a.atoms[0].from - b.atoms[0].from })
+	result := Result{Labels: d.labels(groups)}
+	for _, g := range groups {
+		result.Speakers = append(result.Speakers, d.speaker(g))
+	}
+	return result
+}
+
+// cluster groups the frames by voice and place, and then, on clusters clean enough to judge it by, by the picture too.
+func (d *diarizer) cluster() []*group {
+	groups := inBatches(d.singles(d.atoms()), func(batch []*group) []*group { return merge(batch, d.cautiously) })
+	groups = merge(d.resegment(groups), d.soundOdds)
+	groups = d.resegment(groups)
+	groups = merge(groups, d.jointOdds(groups))
+	if d.Complete || !d.placed {
+		groups = withoutSlight(groups)
+	}
+	return d.resegment(groups)
+}
+
+// withoutSlight drops the groups with too little speech, unless none has more.
+func withoutSlight(groups []*group) []*group {
+	largest := slices.MaxFunc(groups, func(a, b *group) int { return a.frames - b.frames })
+	return slices.DeleteFunc(groups, func(g *group) bool { return g.frames < fewestFrames && g != largest })
+}
