@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"talkerd/array"
+	"talkerd/internal/input/models"
 	"talkerd/internal/output/report"
 	"talkerd/internal/pipeline"
 )
@@ -48,6 +49,11 @@ func run(ctx context.Context, options Options) (Summary, error) {
 	}
 	defer in.close()
 
+	model, err := models.Load(in.room.Models)
+	if err != nil {
+		return Summary{}, err
+	}
+
 	out, err := newFolder(options.Out)
 	if err != nil {
 		return Summary{}, err
@@ -63,7 +69,7 @@ func run(ctx context.Context, options Options) (Summary, error) {
 		return Summary{}, err
 	}
 	page := report.New(in.title(), in.room.Sensing)
-	stages := pipeline.New(in.room.Sensing, pipeline.Options{Prefix: idPrefix, Hindsight: true})
+	stages := pipeline.New(in.room.Sensing, pipeline.Options{Prefix: idPrefix, Model: model, Hindsight: true})
 	faults := faultLog{log: options.Log, page: page}
 	bar := newProgress(options.Progress, in.duration)
 	defer bar.clear()
@@ -87,7 +93,7 @@ func run(ctx context.Context, options Options) (Summary, error) {
 	if err := ctx.Err(); err != nil {
 		return Summary{}, err
 	}
-	results.summary.Unread = in.unread()
+	results.summary.Model, results.summary.Unread = model.Name(), in.unread()
 	for _, part := range results.summary.Unread {
 		page.Warn(part.String())
 	}

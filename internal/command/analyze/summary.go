@@ -15,6 +15,8 @@ type Summary struct {
 	// Duration is how much of the recording was read, in seconds.
 	Duration float64            `json:"duration"`
 	Speakers []pipeline.Speaker `json:"speakers"`
+	// Model names the speaker model.
+	Model string `json:"model"`
 	// Unread is the parts of the recording that were not read whole.
 	Unread []media.Unread `json:"unread,omitempty"`
 }
@@ -35,9 +37,16 @@ func (s Summary) Print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SPEAKER\tTALK\tSHARE\tTURNS\tPLACE")
 	for _, speaker := range s.Speakers {
-		fmt.Fprintf(table, "%s\t%.1f s\t%.0f%%\t%d\t%s\n", speaker.ID, speaker.Seconds, 100*speaker.Seconds/talk, speaker.Turns, place(speaker))
+		fmt.Fprintf(table, "%s\t%.1f s\t%.0f%%\t%d\t%s\n", label(speaker), speaker.Seconds, 100*speaker.Seconds/talk, speaker.Turns, place(speaker))
 	}
 	return table.Flush()
+}
+
+func label(speaker pipeline.Speaker) string {
+	if speaker.Name == "" {
+		return speaker.ID
+	}
+	return speaker.ID + " " + speaker.Name
 }
 
 func place(speaker pipeline.Speaker) string {

@@ -66,6 +66,7 @@ type page struct {
 	Duration, Speech float64 // seconds
 	SpeechShare      float64 // percent
 	Turns            int
+	Named            bool // someone has an enrolled name
 	Notes            []string
 	Rows             []row
 	Ticks            []tick
@@ -81,13 +82,23 @@ type row struct {
 	Share  float64 // percent of all speech
 	Bar    float64 // percent of the largest share
 	Marks  []mark
+
+	overlaps []pipeline.Span // in which any two spoke at once
 }
 
-// spoke reports whether the frame that ends at t lies in one of the speaker's spans.
+// Label is what the page calls the speaker.
+func (s row) Label() string { return cmp.Or(s.Name, s.ID) }
+
+// spoke reports whether the speaker, and nobody else, spoke in the frame that ends at t, so that its place and box are theirs.
 func (s row) spoke(t float64) bool {
 	t -= fusion.FramePeriod / 2
-	i := sort.Search(len(s.Spans), func(i int) bool { return s.Spans[i].End > t })
-	return i < len(s.Spans) && s.Spans[i].Start <= t
+	return within(s.Spans, t) && !within(s.overlaps, t)
+}
+
+// within reports whether t lies in one of some spans, which are in order and apart.
+func within(spans []pipeline.Span, t float64) bool {
+	i := sort.Search(len(spans), func(i int) bool { return spans[i].End > t })
+	return i < len(spans) && spans[i].Start <= t
 }
 
 // Write writes the page.
@@ -97,8 +108,10 @@ func (r *Report) Write(w io.Writer, hindsight pipeline.Hindsight) error {
 	for _, span := range hindsight.Spans {
 		spans[span.Speaker] = append(spans[span.Speaker], span)
 	}
+	spoken, overlaps := sweep(hindsight.Spans)
 	for _, speaker := range hindsight.Speakers {
-		p.Rows = append(p.Rows, row{Speaker: speaker, Spans: spans[speaker.ID], Marks: marks(spans[speaker.ID], r.duration)})
+		p.Named = p.Named || speaker.Name != ""
+		p.Rows = append(p.Rows, row{Speaker: speaker, Spans: spans[speaker.ID], Marks: marks(spans[speaker.ID], r.duration), overlaps: overlaps})
 		p.Speech, p.Turns = p.Speech+speaker.Seconds, p.Turns+speaker.Turns
 	}
 	slices.SortStableFunc(p.Rows, func(a, b row) int { return cmp.Compare(b.Seconds, a.Seconds) })
@@ -106,7 +119,7 @@ func (r *Report) Write(w io.Writer, hindsight pipeline.Hindsight) error {
 		next := &p.Rows[i]
 		next.Colour, next.Share, next.Bar = nthColour(i), percent(next.Seconds, p.Speech), percent(next.Seconds, p.Rows[0].Seconds)
 	}
-	p.SpeechShare, p.Plan = min(percent(covered(hindsight.Spans), r.duration), 100), r.plan(p.Rows)
+	p.SpeechShare, p.Plan = min(percent(spoken, r.duration), 100), r.plan(p.Rows)
 
 	var err error
 	if p.Portraits, err = r.album.portraits(p.Rows); err != nil {
@@ -115,14 +128,17 @@ func (r *Report) Write(w io.Writer, hindsight pipeline.Hindsight) error {
 	return layout.Execute(w, p)
 }
 
-// covered returns for how many seconds anyone spoke. Spans may overlap.
-func covered(spans []pipeline.Span) (seconds float64) {
-	end := 0.0
+// sweep returns for how many seconds anyone spoke, and when several did at once.
+func sweep(spans []pipeline.Span) (seconds float64, overlaps []pipeline.Span) {
+	end, overlapEnd := 0.0, 0.0
 	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b pipeline.Span) int { return cmp.Compare(a.Start, b.Start) }) {
+		if both := (pipeline.Span{Start: max(span.Start, overlapEnd), End: min(span.End, end)}); both.End > both.Start {
+			overlaps, overlapEnd = append(overlaps, both), both.End
+		}
 		seconds += max(span.End-max(span.Start, end), 0)
 		end = max(end, span.End)
 	}
-	return seconds
+	return seconds, overlaps
 }
 
 // sensors says in words what the room has.
@@ -163,7 +179,7 @@ type colour color.NRGBA
 func (c colour) String() string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
 
 // nthColour returns one of twenty colours that show on a light page and on a
-// dark one. Every use of a colour has the speaker's id beside it.
+// dark one. Every use of a colour has the speaker's label beside it.
 func nthColour(n int) colour {
 	palette := [...]uint32{
 		0x2f7de1, 0xe8710a, 0x1a9e6c, 0xd6409f, 0x8b5cf6, 0xc29a06, 0x0ea5b7, 0xe5484d, 0x6b9e1f, 0x9c6b4a,

@@ -120,6 +120,30 @@ func TestNamesStayTextAndNothingIsLoaded(t *testing.T) {
 	}
 }
 
+func TestTwoWhoTalkAtOnceEachHaveTheirLaneTheirNameAndTheirOwnPlace(t *testing.T) {
+	// Zoë holds the floor for 8 s of 20, at (1, 1). s-2 joins in after 2 s, and has the ninth second alone, at (4, 1).
+	r := New("den", demoRoom(t))
+	for n := 1; n <= 200; n++ {
+		frame := fusion.Frame{T: float64(n) / 10}
+		if n <= 90 {
+			frame.X, frame.Y = fusion.Measured(float64(1+3*(n/81))), fusion.Measured(1)
+		}
+		r.Add(frame, nil)
+	}
+	page := written(t, r, pipeline.Hindsight{
+		Spans:    []pipeline.Span{{Start: 0, End: 8, Speaker: "s-1"}, {Start: 2, End: 9, Speaker: "s-2"}},
+		Speakers: []pipeline.Speaker{{ID: "s-1", Name: "Zoë <b>", Seconds: 8, Turns: 1}, {ID: "s-2", Seconds: 7, Turns: 1}},
+	})
+	for _, want := range []string{`<rect x="0%" width="40%"`, `<rect x="10%" width="35%"`, `<dd>45%</dd>`, `</i>Zoë &lt;b&gt;<`, "enrolled"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+	if labels := regexp.MustCompile(`<text x="(\d+)" y="\d+" dy="-1.1em">`).FindAllStringSubmatch(page, -1); len(labels) != 2 || labels[0][1] == labels[1][1] {
+		t.Errorf("the two are drawn at %q", labels)
+	}
+}
+
 func TestAnEmptyRecordingSaysSo(t *testing.T) {
 	if page := written(t, New("empty", demoRoom(t)), pipeline.Hindsight{}); !strings.Contains(page, "Nobody spoke") || strings.Contains(page, "<svg") {
 		t.Errorf("the page is %s", page)

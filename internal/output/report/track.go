@@ -104,7 +104,7 @@ func (v visited) extent() floor.Polygon {
 
 // A track is one speaker on the plan.
 type track struct {
-	ID     string
+	Label  string
 	Colour colour
 	// Home is where they spoke longest, and Dots all places, with an area that grows with the time there.
 	Home dot
@@ -116,7 +116,7 @@ type track struct {
 func (p *plan) track(v visited, speaker row, array r2.Vec) track {
 	const smallest, largest = 2, 14 // radii
 	home := v.cells[0]
-	t := track{ID: speaker.ID, Colour: speaker.Colour, Home: p.at(home.centre)}
+	t := track{Label: speaker.Label(), Colour: speaker.Colour, Home: p.at(home.centre)}
 	for _, c := range v.cells {
 		d := p.at(c.centre)
 		d.R = max(int(largest*math.Sqrt(float64(c.frames)/float64(home.frames))+0.5), smallest)
