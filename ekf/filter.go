@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/spatial/r3"
+
+	"talkerd/internal/human"
 )
 
 // A filter's state is the mouth's position and its velocity over the floor.
@@ -16,16 +18,14 @@ const (
 	states
 )
 
+// Process noise, as the standard deviation that builds up in a second.
 const (
-	// restless is how fast, in metres a second, a still talker's velocity wanders
-	// in a second, and agile the same for each metre a second that they already move.
-	restless, agile = 0.15, 1.0
-	// sway is how far a mouth wanders in a second, in metres, apart from its velocity.
-	sway = 0.03
-	// stride is how long a walker's velocity lasts unobserved, in seconds, and fidget how long a slight one does.
-	stride, fidget = 2.0, 0.2
-	// walkingPace is the slowest walk, and the standard deviation of a new talker's velocity, in metres a second.
-	walkingPace = 0.3
+	// walkingNoise and stillNoise are that of the velocity of a moving and a still talker, in metres a second.
+	walkingNoise, stillNoise = 0.6, 0.15
+	// positionNoise is that of a mouth's position apart from its velocity, in metres.
+	positionNoise = 0.03
+	// velocityMemory is the time constant, in seconds, with which a velocity fades unobserved.
+	velocityMemory = 3.0
 )
 
 // filter is one talker's extended Kalman filter. fitter makes its measurement update.
@@ -37,7 +37,7 @@ type filter struct {
 // newFilter returns the belief in a talker near position, within spread along each axis.
 func newFilter(position, spread r3.Vec) filter {
 	f := filter{mean: [states]float64{position.X, position.Y, position.Z}}
-	for i, sigma := range [states]float64{spread.X, spread.Y, spread.Z, walkingPace, walkingPace} {
+	for i, sigma := range [states]float64{spread.X, spread.Y, spread.Z, human.SlowestWalk, human.SlowestWalk} {
 		f.cov[i][i] = sigma * sigma
 	}
 	return f
@@ -49,12 +49,12 @@ func (f *filter) position() r3.Vec {
 
 func (f *filter) speed() float64 { return math.Hypot(f.mean[stateVX], f.mean[stateVY]) }
 
-// predict moves the belief dt seconds on, at a velocity that fades. The faster
-// the talker moves, the more they may turn: one model serves seated and walking.
-func (f *filter) predict(dt float64) {
-	wander := restless + agile*f.speed()
-	pace := f.speed() / walkingPace
-	fade := math.Exp(-dt / min(max(stride*pace*pace, fidget), stride))
+// predict moves the belief dt seconds on, at a velocity that fades.
+func (f *filter) predict(dt float64, still bool) {
+	wander, fade := walkingNoise, math.Exp(-dt/velocityMemory)
+	if still {
+		wander = stillNoise
+	}
 	for _, axis := range [][2]int{{stateX, stateVX}, {stateY, stateVY}} {
 		p, v := axis[0], axis[1]
 		f.cov[v][v] += wander * wander * dt
@@ -70,7 +70,16 @@ func (f *filter) predict(dt float64) {
 		}
 	}
 	for _, p := range []int{stateX, stateY, stateZ} {
-		f.cov[p][p] += sway * sway * dt
+		f.cov[p][p] += positionNoise * positionNoise * dt
+	}
+}
+
+// widen adds a share of another belief's covariance of the position.
+func (f *filter) widen(other *filter, share float64) {
+	for i := range stateZ + 1 {
+		for j := range stateZ + 1 {
+			f.cov[i][j] += share * other.cov[i][j]
+		}
 	}
 }
 

@@ -21,31 +21,31 @@ func (f *filter) matrix() *mat.Dense {
 }
 
 func TestPathGradientsAgreeWithFiniteDifferences(t *testing.T) {
-	s := newSurvey(geometry(t, wallPairs()))
+	s := newCalibration(geometry(t, wallPairs()))
 	mouth, paths := r3.Vec{X: 1.3, Y: 3.1, Z: 1.2}, make([]path, 8)
 	for m := range paths {
 		inMouth := fd.Gradient(nil, func(x []float64) float64 {
 			s.trace(paths, r3.Vec{X: x[0], Y: x[1], Z: x[2]})
 			return paths[m].length
 		}, []float64{mouth.X, mouth.Y, mouth.Z}, nil)
-		inSurvey := fd.Gradient(nil, func(x []float64) float64 {
+		inCalibration := fd.Gradient(nil, func(x []float64) float64 {
 			s.mean = mat.NewVecDense(len(x), x)
 			s.trace(paths, mouth)
 			return paths[m].length
 		}, make([]float64, s.mean.Len()), nil)
 
-		s.mean = mat.NewVecDense(len(inSurvey), nil)
+		s.mean = mat.NewVecDense(len(inCalibration), nil)
 		s.trace(paths, mouth)
 		if away := paths[m].away; !floats.EqualApprox(inMouth, []float64{away.X, away.Y, away.Z}, 1e-6) {
 			t.Errorf("microphone %d: the gradient in the mouth is %v, not %v", m, away, inMouth)
 		}
-		got := make([]float64, len(inSurvey))
+		got := make([]float64, len(inCalibration))
 		unknowns, slopes := s.gradient(paths, m)
 		for i, unknown := range unknowns {
 			got[unknown] = slopes[i]
 		}
-		if !floats.EqualApprox(got, inSurvey, 1e-6) {
-			t.Errorf("microphone %d: the gradient in the survey is %v, not %v", m, got, inSurvey)
+		if !floats.EqualApprox(got, inCalibration, 1e-6) {
+			t.Errorf("microphone %d: the gradient in the calibration is %v, not %v", m, got, inCalibration)
 		}
 	}
 }
@@ -56,26 +56,27 @@ func TestPredictionIsTheTextbooks(t *testing.T) {
 	f.mean[stateVX], f.mean[stateVY] = 0.6, -0.8
 	f.observe(r3.Vec{X: 0.6, Y: 0.8}, 0, 0.01)
 
-	fade, wander := math.Exp(-dt/stride), (restless+agile)*(restless+agile)*dt
+	fade, wander := math.Exp(-dt/velocityMemory), walkingNoise*walkingNoise*dt
+	const drift = positionNoise * positionNoise * dt
 	step := mat.NewDense(states, states, []float64{1, 0, 0, dt, 0, 0, 1, 0, 0, dt, 0, 0, 1, 0, 0, 0, 0, 0, fade, 0, 0, 0, 0, 0, fade})
 	var mean mat.VecDense
 	var cov mat.Dense
 	mean.MulVec(step, mat.NewVecDense(states, f.mean[:]))
 	cov.Add(f.matrix(), mat.NewDiagDense(states, []float64{0, 0, 0, wander, wander}))
 	cov.Product(step, mat.DenseCopyOf(&cov), step.T())
-	cov.Add(&cov, mat.NewDiagDense(states, []float64{sway * sway * dt, sway * sway * dt, sway * sway * dt, 0, 0}))
+	cov.Add(&cov, mat.NewDiagDense(states, []float64{drift, drift, drift, 0, 0}))
 
-	f.predict(dt)
+	f.predict(dt, false)
 	if !floats.EqualApprox(f.mean[:], mean.RawVector().Data, 1e-12) || !mat.EqualApprox(f.matrix(), &cov, 1e-12) {
 		t.Errorf("got %v and\n%.4f\nnot %v and\n%.4f", f.mean, mat.Formatted(f.matrix()), mean.RawVector().Data, mat.Formatted(&cov))
 	}
 }
 
-// With an exact survey, taking the pairs one at a time is the batch EKF update, whose Jacobian is found here by finite differences.
+// With an exact calibration, taking the pairs one at a time is the batch EKF update, whose Jacobian is found here by finite differences.
 func TestTheUpdateIsTheBatchUpdate(t *testing.T) {
 	positions := wallPairs()
 	g := geometry(t, positions)
-	pairs, s := tdoa.Pairs(g), newSurvey(g)
+	pairs, s := tdoa.Pairs(g), newCalibration(g)
 	fitter := newFitter(g, pairs)
 	s.cov.Zero()
 	fitter.slop = 0
@@ -86,7 +87,7 @@ func TestTheUpdateIsTheBatchUpdate(t *testing.T) {
 		}
 	}
 	prior := newFilter(r3.Vec{X: 2, Y: 3, Z: 1.4}, r3.Vec{X: 0.05, Y: 0.05, Z: 0.1})
-	prior.predict(0.1)
+	prior.predict(0.1, false)
 	n := len(pairs)
 	measured, expected, variances, jacobian := make([]float64, n), make([]float64, n), make([]float64, n), mat.NewDense(n, states, nil)
 	delays(measured, []float64{2.03, 2.96, 1.3})

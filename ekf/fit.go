@@ -22,9 +22,6 @@ const (
 	delayFloor, delayNoise = 0.05, 0.9
 	// peakTrust scales z²/2 to a log-likelihood: echoes have longer tails than noise.
 	peakTrust = 0.6
-	// peakCap is the z-score beyond which one pair adds no more to a source's
-	// score, so that a place needs the support of many.
-	peakCap = 8.0
 	// notchWidth is the half width of a peak, in samples.
 	notchWidth = 1.0
 )
@@ -45,11 +42,6 @@ type fit struct {
 	matches []match
 }
 
-// delay returns the fitted delay of a pair, in samples.
-func (f *fit) delay(pair tdoa.Pair) float64 {
-	return (f.lengths[pair.A] - f.lengths[pair.B]) / tdoa.MetresPerSample
-}
-
 // copy sets f to other.
 func (f *fit) copy(other *fit) {
 	f.filter, f.score = other.filter, other.score
@@ -59,19 +51,19 @@ func (f *fit) copy(other *fit) {
 // notch removes the fitted peaks from c.
 func (f *fit) notch(c *tdoa.Correlation) {
 	for p, pair := range c.Pairs {
-		delay := f.delay(pair)
+		delay := pair.Delay(f.lengths)
 		c.Notch(p, delay-notchWidth, delay+notchWidth)
 	}
 }
 
 // fitter makes the measurement update. It extends a filter's state by the
-// length of the path to each microphone, whose errors include the survey's, and
+// length of the path to each microphone, whose errors include the calibration's, and
 // takes the pairs one at a time, the surest peak first. Each narrows the gates
 // of the rest, so the peaks that are taken agree with one another.
 type fitter struct {
 	pairs []tdoa.Pair
 	paths []path
-	// slop is the variance of a path's length that no survey removes, in square metres.
+	// slop is the variance of a path's length that no calibration removes, in square metres.
 	slop   float64
 	mean   []float64
 	cov    blas64.Symmetric
@@ -94,7 +86,7 @@ func newFitter(g *array.Geometry, pairs []tdoa.Pair) *fitter {
 }
 
 // fit sets dst to prior updated with the peaks of c that its gates admit.
-func (f *fitter) fit(dst *fit, prior *filter, s *survey, c *tdoa.Correlation) {
+func (f *fitter) fit(dst *fit, prior *filter, s *calibration, c *tdoa.Correlation) {
 	f.extend(prior, s)
 	for p, pair := range f.pairs {
 		delay, variance := f.expect(pair)
@@ -113,35 +105,11 @@ func (f *fitter) fit(dst *fit, prior *filter, s *survey, c *tdoa.Correlation) {
 	}
 	dst.filter = f.posterior()
 	dst.lengths = append(dst.lengths[:0], f.mean[states:]...)
-	dst.score = dst.response(c)
-}
-
-// response returns the steered response of c at the fitted delays, as a z-score.
-func (f *fit) response(c *tdoa.Correlation) float64 {
-	sum := 0.0
-	for p, pair := range c.Pairs {
-		if c.Active[p] {
-			sum += pair.Weight * min(c.At(p, f.delay(pair)), peakCap)
-		}
-	}
-	return sum / c.Norm()
-}
-
-// voice is response for the harmonics of a frame. It passes over pairs of extra
-// weight: they are close together, and at these frequencies cannot tell neighbours apart.
-func (f *fit) voice(frame *tdoa.Frame) float64 {
-	sum, count := 0.0, 0.0
-	for p, pair := range frame.Pairs {
-		if frame.Active[p] && pair.Weight == 1 {
-			sum += frame.Voice.At(p, f.delay(pair))
-			count++
-		}
-	}
-	return sum / math.Sqrt(max(count, 1))
+	dst.score = c.Response(dst.lengths)
 }
 
 // replay returns prior updated with the matches of an earlier fit.
-func (f *fitter) replay(prior *filter, s *survey, matches []match) filter {
+func (f *fitter) replay(prior *filter, s *calibration, matches []match) filter {
 	f.extend(prior, s)
 	for _, m := range matches {
 		f.observe(f.pairs[m.pair], m.Peak)
@@ -150,7 +118,7 @@ func (f *fitter) replay(prior *filter, s *survey, matches []match) filter {
 }
 
 // extend linearises the paths about the filter's mean, and sets the joint belief in both.
-func (f *fitter) extend(prior *filter, s *survey) {
+func (f *fitter) extend(prior *filter, s *calibration) {
 	s.trace(f.paths, prior.position())
 	n := f.cov.N
 	copy(f.mean, prior.mean[:])

@@ -8,6 +8,7 @@ import (
 
 	"talkerd/array"
 	"talkerd/floor"
+	"talkerd/internal/human"
 	"talkerd/tdoa"
 )
 
@@ -17,16 +18,16 @@ const usualPeak = 13.0
 
 // Forecast says how well an array will place a talker, before anyone has spoken. It is not safe for concurrent use.
 type Forecast struct {
-	space   *space
-	survey  *survey
-	fitter  *fitter
-	silence *tdoa.Correlation
+	space       *space
+	calibration *calibration
+	fitter      *fitter
+	silence     *tdoa.Correlation
 }
 
 // Expect returns the Forecast for an array. area is where the talkers are; it may be nil.
 func Expect(g *array.Geometry, area floor.Polygon) Forecast {
 	pairs := tdoa.Pairs(g)
-	return Forecast{space: newSpace(g, area), survey: newSurvey(g), fitter: newFitter(g, pairs), silence: tdoa.NewCorrelation(pairs)}
+	return Forecast{space: newSpace(g, area), calibration: newCalibration(g), fitter: newFitter(g, pairs), silence: tdoa.NewCorrelation(pairs)}
 }
 
 // At returns the Sigma and AzimuthSigma of the track of someone who stands still
@@ -35,20 +36,20 @@ func (f Forecast) At(point r2.Vec) (metres, degrees float64) {
 	if f.space.observes == array.Nothing {
 		return math.Inf(1), math.Inf(1)
 	}
-	mouth := r3.Vec{X: point.X, Y: point.Y, Z: mouthHeight}
-	paths := make([]path, len(f.survey.stated))
-	f.survey.trace(paths, mouth)
+	mouth := r3.Vec{X: point.X, Y: point.Y, Z: human.MouthHeight}
+	paths := make([]path, len(f.calibration.stated))
+	f.calibration.trace(paths, mouth)
 	var matches []match
-	k := talker{filter: filter{mean: [states]float64{mouth.X, mouth.Y, mouth.Z}}}
+	k := source{filter: filter{mean: [states]float64{mouth.X, mouth.Y, mouth.Z}}}
 	for p, pair := range f.fitter.pairs {
 		a, b := paths[pair.A].length, paths[pair.B].length
-		height := min(usualPeak/math.Sqrt(a*b), peakCap)
+		height := min(usualPeak/math.Sqrt(a*b), tdoa.PeakCap)
 		matches = append(matches, match{p, tdoa.Peak{Delay: (a - b) / tdoa.MetresPerSample, Height: height}})
 		k.clarity, f.silence.Active[p] = k.clarity+pair.Weight*height, true
 	}
 	k.clarity /= f.silence.Norm()
-	ignorance := f.space.ignorance(mouth)
-	k.vagueness = f.fitter.replay(&ignorance, f.survey, matches)
+	prior := diffusePrior(mouth)
+	k.measurement = f.fitter.replay(&prior, f.calibration, matches)
 	track := k.track(0, f.space)
 	if !track.Located {
 		track.Sigma = math.Inf(1)

@@ -4,85 +4,74 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"talkerd/floor"
+	"talkerd/internal/dsp/vec"
+	"talkerd/internal/human"
 	"talkerd/tdoa"
 )
 
 const (
-	// floorStep is the width of a site within the room, in metres, and heights its number of cells.
-	floorStep, heights = 0.1, 2
-	// maxFloorCells bounds the cells within the room: a hall gets larger ones.
-	maxFloorCells = 6000
+	// siteWidth is that of a site within the room, in metres, unless there would be more than maxSites.
+	siteWidth, maxSites = 0.1, 6000
 	// growth is how much wider each cell outside the room is than the one before.
 	growth = 1.18
-	// elevations is the number of cells above one another on each bearing.
+	// elevations is the number of cells above one another on each azimuth.
 	elevations = 5
-	// The number of bearings lies between these, as the array's width allows.
-	leastBearings, mostBearings = 72, 240
+	// The number of azimuths lies between these, as the array's width allows.
+	leastAzimuths, mostAzimuths = 72, 240
 )
 
-// cell is a box in which a mouth may be.
-type cell struct{ centre, size r3.Vec }
-
-// grid divides the places that an array can tell apart into sites. Those of
-// the floor stand in rows; bearings make a single row. Each site is a stack of
-// cells, since the height of a mouth is unknown and of no interest.
+// grid divides the places that an array can tell apart into sites. Those of the
+// ground plane stand in rows; directions of arrival (DOA) make a single row. Each
+// site is a stack of cells, since the height of a mouth is unknown.
 type grid struct {
-	// cells holds the sites row by row, each as layers cells.
-	cells           []cell
-	columns, layers int
-	// echoes is 1 if each stack ends in the image of a mouth in the floor, and else 0.
-	echoes int
-	// xs and ys are the edges of the floor's columns and rows.
+	space *space
+	// cells holds one layer of all the sites after another.
+	cells                  []tdoa.Cell
+	sites, columns, layers int
+	// xs and ys are the edges of the ground plane's columns and rows.
 	xs, ys []float64
-	// plan holds each site's place on the floor.
-	plan []r2.Vec
 }
 
 func newGrid(s *space) *grid {
-	g := &grid{}
+	g := &grid{space: s}
 	if s.level {
-		g.coverBearings(s)
+		g.coverDirections()
 	} else {
-		g.coverFloor(s)
+		g.coverGround()
 	}
-	for site := range len(g.cells) / g.layers {
-		g.plan = append(g.plan, floor.Below(g.cells[site*g.layers].centre))
+	for i, c := range g.cells {
+		if s.behind(c.Centre) > 0 {
+			g.cells[i].Size = r3.Vec{}
+		}
 	}
 	return g
 }
 
-func (g *grid) coverFloor(s *space) {
-	size := s.room.Size()
-	step := max(floorStep, math.Sqrt(size.X*size.Y/maxFloorCells))
-	depth := 3 * mouthSpread
-	g.layers = heights
+// coverGround gives a ranging array one further layer, of the mouths' images in the floor.
+func (g *grid) coverGround() {
+	s, size := g.space, g.space.room.Size()
+	step := max(siteWidth, math.Sqrt(size.X*size.Y/maxSites))
+	const half = human.MouthSpread * 3 / 4 // of a cell's height
+	layers := []struct{ height, depth float64 }{{human.MouthHeight - half, 2 * half}, {human.MouthHeight + half, 2 * half}, {-human.MouthHeight, 4 * half}}
+	g.layers = 2
 	if !s.ranging {
 		// From above, a step that changes no delay by a sample is wasted, and so is a second height.
-		step = max(step, (s.geometry.Centroid.Z-mouthHeight)*tdoa.MetresPerSample/s.geometry.Span())
-		g.layers, depth = 1, 0
+		step = max(step, (s.geometry.Centroid.Z-human.MouthHeight)*tdoa.MetresPerSample/s.geometry.Span())
+		layers[0].height, layers[0].depth = human.MouthHeight, 0
+		layers, g.layers = layers[:1], 1
 	}
-	xs, ys := divide(s.room.Min.X, s.room.Max.X, step), divide(s.room.Min.Y, s.room.Max.Y, step)
-	g.xs, g.ys, g.columns = xs, ys, len(xs)-1
-	for j := range len(ys) - 1 {
-		for i := range g.columns {
-			for layer := range g.layers {
-				size := r3.Vec{X: xs[i+1] - xs[i], Y: ys[j+1] - ys[j], Z: depth / float64(g.layers)}
-				corner := r3.Vec{X: xs[i], Y: ys[j], Z: mouthHeight - depth/2 + float64(layer)*size.Z}
-				g.cells = append(g.cells, cell{r3.Add(corner, r3.Scale(0.5, size)), size})
-			}
-			if s.ranging {
-				below := g.cells[len(g.cells)-1]
-				below.centre.Z, below.size.Z = -mouthHeight, depth
-				g.cells = append(g.cells, below)
+	g.xs, g.ys = divide(s.room.Min.X, s.room.Max.X, step), divide(s.room.Min.Y, s.room.Max.Y, step)
+	g.columns, g.sites = len(g.xs)-1, (len(g.xs)-1)*(len(g.ys)-1)
+	for _, layer := range layers {
+		for j, y := range g.ys[1:] {
+			for i, x := range g.xs[1:] {
+				size := r3.Vec{X: x - g.xs[i], Y: y - g.ys[j], Z: layer.depth}
+				g.cells = append(g.cells, tdoa.Cell{Centre: r3.Vec{X: x - size.X/2, Y: y - size.Y/2, Z: layer.height}, Size: size})
 			}
 		}
-	}
-	if s.ranging {
-		g.layers, g.echoes = g.layers+1, 1
 	}
 }
 
@@ -98,19 +87,45 @@ func divide(low, high, step float64) []float64 {
 	return edges
 }
 
-func (g *grid) coverBearings(s *space) {
-	centroid := s.geometry.Centroid
-	g.layers = elevations
-	g.columns = min(max(int(4*math.Pi*s.geometry.Span()/tdoa.MetresPerSample), leastBearings), mostBearings)
+func (g *grid) coverDirections() {
+	s, centroid := g.space, g.space.geometry.Centroid
+	g.columns = min(max(int(4*math.Pi*s.geometry.Span()/tdoa.MetresPerSample), leastAzimuths), mostAzimuths)
+	g.layers, g.sites = elevations, g.columns
 	// The steepest directions are those of the lowest and highest mouths at a metre.
-	low, high := min(math.Atan(lowestMouth-centroid.Z), 0), max(math.Atan(highestMouth-centroid.Z), 0)
+	low, high := min(math.Atan(human.LowestMouth-centroid.Z), 0), max(math.Atan(human.HighestMouth-centroid.Z), 0)
 	rise, width := (high-low)/elevations, 2*math.Pi/float64(g.columns)*s.reach
-	for i := range g.columns {
-		heading := floor.Heading(360 * float64(i) / float64(g.columns))
-		for layer := range elevations {
-			sin, cos := math.Sincos(low + (float64(layer)+0.5)*rise)
+	for layer := range elevations {
+		sin, cos := math.Sincos(low + (float64(layer)+0.5)*rise)
+		for i := range g.columns {
+			heading := floor.Heading(360 * float64(i) / float64(g.columns))
 			way := r3.Vec{X: cos * heading.X, Y: cos * heading.Y, Z: sin}
-			g.cells = append(g.cells, cell{r3.Add(centroid, r3.Scale(s.reach, way)), r3.Vec{X: width, Y: width, Z: rise * s.reach}})
+			g.cells = append(g.cells, tdoa.Cell{Centre: r3.Add(centroid, r3.Scale(s.reach, way)), Size: r3.Vec{X: width, Y: width, Z: rise * s.reach}})
 		}
 	}
+}
+
+// near returns the highest of the values, one a site, within a distance in metres of a position.
+func (g *grid) near(values []float32, position r3.Vec, distance float64) (most float32) {
+	if g.space.level {
+		sites := float64(g.columns)
+		middle, half := int(math.Round(g.space.azimuth(position)/360*sites)), int(distance/(2*math.Pi*usualRange)*sites)
+		for i := middle - half; i <= middle+half; i++ {
+			most = max(most, values[(i+g.columns)%g.columns])
+		}
+		return most
+	}
+	left, right := span(g.xs, position.X, distance)
+	first, last := span(g.ys, position.Y, distance)
+	for row := first; row < last; row++ {
+		most = max(most, vec.Max(values[row*g.columns:][left:right]))
+	}
+	return most
+}
+
+// span returns the range of the cells between edges that come within distance of at. It holds at least one.
+func span(edges []float64, at, distance float64) (from, to int) {
+	from, _ = slices.BinarySearch(edges, at-distance)
+	to, _ = slices.BinarySearch(edges, at+distance)
+	from = min(max(from-1, 0), len(edges)-2)
+	return from, min(max(to, from+1), len(edges)-1)
 }

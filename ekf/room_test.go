@@ -46,7 +46,10 @@ func geometry(tb testing.TB, positions []r3.Vec) *array.Geometry {
 	return g
 }
 
-const pitch = 190
+const (
+	pitch       = 190
+	framePeriod = 0.1
+)
 
 // A voice is noise, strongest at the harmonics of pitch, from a mouth and from any mirror images of it, each with its own gain.
 type voice map[r3.Vec]float64
@@ -63,9 +66,7 @@ type freeField struct {
 func newFreeField(g *array.Geometry, positions []r3.Vec) *freeField {
 	f := &freeField{microphones: positions, correlator: tdoa.NewCorrelator(g), rng: rand.New(rand.NewPCG(1, 2))}
 	f.hop.Floor, f.hop.Pitch = make([]float32, spectrum.Bins), pitch
-	for k := range spectrum.Bins {
-		f.hop.Pooled = append(f.hop.Pooled, float32(1+math.Cos(2*math.Pi*float64(k)*spectrum.Rate/spectrum.Window/pitch)))
-	}
+	f.hop.Pooled = make([]float32, spectrum.Bins)
 	for range positions {
 		f.hop.Bins = append(f.hop.Bins, make([]complex64, spectrum.Bins))
 		f.hop.Power = append(f.hop.Power, make([]float32, spectrum.Bins))
@@ -84,7 +85,7 @@ func (f *freeField) frame(voices ...voice) *tdoa.Frame {
 				f.hop.Bins[m][k] = complex64(f.noise())
 			}
 			for _, v := range voices {
-				sound := f.noise() * complex(math.Sqrt(float64(f.hop.Pooled[k])), 0)
+				sound := f.noise() * complex(math.Sqrt(1+math.Cos(2*math.Pi*float64(k)*spectrum.Rate/spectrum.Window/pitch)), 0)
 				for place, gain := range v {
 					for m, microphone := range f.microphones {
 						sin, cos := math.Sincos(-2 * math.Pi * float64(k) / spectrum.Window * r3.Norm(r3.Sub(place, microphone)) / tdoa.MetresPerSample)
@@ -93,8 +94,10 @@ func (f *freeField) frame(voices ...voice) *tdoa.Frame {
 				}
 			}
 		}
+		clear(f.hop.Pooled)
 		for m, bins := range f.hop.Bins {
 			vec.Power(f.hop.Power[m], bins)
+			vec.AddScaled(f.hop.Pooled, f.hop.Power[m], 1/float32(len(f.microphones)))
 		}
 		f.correlator.Add(f.hop)
 	}

@@ -24,8 +24,10 @@ const (
 	blur = 0.014
 	// lagging is how far behind a walker a track may be, in seconds.
 	lagging = 0.12
-	// sureScore and sureActivity are the clarity and activity with which the chance of a wrong track falls by a factor of e.
-	sureScore, sureActivity = 7.0, 8.0
+	// sureScore is the clarity with which the chance of a wrong track falls by a factor of e.
+	sureScore = 7.0
+	// rightPlace is the error, in metres, within which a place is still the talker's.
+	rightPlace = 0.5
 )
 
 // Track is a place from which speech comes, as it is believed now.
@@ -48,27 +50,32 @@ type Track struct {
 	Azimuth, AzimuthSigma float64
 	// Heard says that the latest frame held sound from here.
 	Heard bool
-	// Noise says that the sound from here has no voice in it, as with a keyboard.
-	Noise bool
+	// Existence is the probability that the source is a talker, and neither an echo nor a noise such as a keyboard.
+	Existence float64
+	// Speech is the probability that it is sounding now, or only pausing between words.
+	Speech float64
+	// Onset and LastHeard are the media times at which its present speech began, and of the last frame with sound from here.
+	Onset, LastHeard float64
 	// Activity is the evidence of speech in the last few frames, which fades in a pause. It ranks tracks.
 	Activity float64
-	// Confidence, from 0 to 1, is how sure it is that the speech comes from here.
+	// Confidence, from 0 to 1, is how sure it is that a talker speaks here. It falls
+	// with Existence, with the strength of the direct sound, and as Sigma or AzimuthSigma grows.
 	Confidence float64
 }
 
-// track states what is known of the talker at media time now.
-func (t *talker) track(now float64, s *space) Track {
-	position := t.position()
+// track states what is known of the source at media time now.
+func (k *source) track(now float64, s *space) Track {
+	position := k.position()
 	offset := floor.Below(r3.Sub(position, s.geometry.Centroid))
 	distance := max(r2.Norm(offset), headRadius)
-	clarity := max(t.clarity/s.chance, returnScore)
+	clarity := max(k.clarity/s.chance, fitScore)
 	variance := func(direction r3.Vec) float64 {
 		if !s.ranging {
-			return t.vagueness.variance(direction)
+			return k.measurement.variance(direction)
 		}
-		return t.vagueness.variance(direction) + t.variance(direction)
+		return k.measurement.variance(direction) + k.variance(direction)
 	}
-	unmodelled := math.Hypot(headRadius, lagging*t.speed())
+	unmodelled := math.Hypot(headRadius, lagging*k.speed())
 	if s.ranging {
 		unmodelled = math.Hypot(unmodelled, echoSigma*birthScore*birthScore/(clarity*clarity))
 	}
@@ -77,20 +84,26 @@ func (t *talker) track(now float64, s *space) Track {
 		sigma = math.Hypot(sigma, shortfall(distance, s.geometry.Centroid.Z-position.Z, s.geometry.Span())/2)
 	}
 	across := unmodelled*unmodelled + variance(r3.Vec{X: -offset.Y / distance, Y: offset.X / distance})
-	worth := t.speechlike() * t.independence()
+	doubt := sigma
+	if s.level {
+		doubt = math.Sqrt(across) * usualRange / distance
+	}
 	return Track{
-		ID:           t.id,
+		ID:           k.id,
 		Position:     position,
 		Located:      s.observes == array.Position && sigma < vagueSigma,
 		Sigma:        sigma,
 		HeightSigma:  math.Sqrt(variance(r3.Vec{Z: 1})),
-		Speed:        t.speed(),
+		Speed:        k.speed(),
 		Azimuth:      s.azimuth(position),
 		AzimuthSigma: math.Atan2(math.Sqrt(across), distance) * 180 / math.Pi,
-		Heard:        t.heard == now,
-		Noise:        t.speechlike() < noiselike,
-		Activity:     t.activity * worth,
-		Confidence:   (1 - math.Exp((heardScore-clarity)/sureScore)) * (1 - math.Exp(-t.peak*worth/s.chance/sureActivity)),
+		Heard:        k.heard == now,
+		Existence:    k.exists(),
+		Speech:       k.speech,
+		Onset:        k.onset,
+		LastHeard:    k.heard,
+		Activity:     k.rank(),
+		Confidence:   k.exists() * (1 - math.Exp((heardScore-clarity)/sureScore)) * (1 - math.Pow(0.1, rightPlace*rightPlace/(4*doubt*doubt))),
 	}
 }
 

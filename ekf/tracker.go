@@ -2,11 +2,11 @@
 // triangulation of D'Arca, Robertson and Hopgood (2014, section 2.1), after
 // Gehrig et al. (2005). Correlations from package tdoa go in, a frame at a time.
 //
-// A frame is explained one source at a time. Each talker has a signature, by which
-// they are recognised and taken out of the frame; a trail of coarse steered
-// responses, which tells their mouth from its echoes; and an extended Kalman
-// filter that gates several peaks a pair, which says exactly where the mouth is.
-// The survey of the microphones is refined from the speech itself.
+// Each frame takes three steps. Association finds its sources, the strongest first,
+// each in what the last left over. The track score gives each a probability of
+// existence and of speech. An extended Kalman filter that gates several peaks a pair
+// then says exactly where each is, and track-before-detect over SRP-PHAT maps
+// restarts a filter that has followed an echo. Speech also calibrates the array.
 package ekf
 
 import (
@@ -20,44 +20,37 @@ import (
 	"talkerd/tdoa"
 )
 
-const (
-	// sources is how many talkers are looked for in one frame.
-	sources = 3
-	// secondShare is the least strength of a further source, relative to the first. Below it lie the first's echoes.
-	secondShare = 0.35
-)
-
 // Tracker follows the talkers in one room.
 type Tracker struct {
-	space  *space
-	survey *survey
-	fitter *fitter
-	scout  *scout
-	roster *roster
-	// surveyor is nil unless the array can measure a range.
-	surveyor *surveyor
+	space       *space
+	calibration *calibration
+	calibrator  *calibrator
+	fitter      *fitter
+	search      *search
+	list        *trackList
 
-	now float64
-	// turn alternates from frame to frame.
-	turn bool
-	// heard are the talkers found in this frame, the strongest first, and residue is the frame less them.
-	heard   []*talker
-	residue *tdoa.Correlation
-	// fresh is a fit that owes nothing to a filter.
-	fresh  fit
-	tracks []Track
+	now    float64
+	frames int
+	// heard are the sources found in this frame, the strongest first.
+	heard []*source
+
+	// The rest is workspace. residue is the frame less some of its sources, steady a signature
+	// on the scale of one frame, and rival a fit that owes nothing to a filter.
+	residue, steady *tdoa.Correlation
+	mask            tdoa.Mask
+	rival           fit
+	tracks          []Track
 }
 
 // New returns a Tracker for an array of two or more microphones. area is where
 // the talkers are; it may be nil.
 func New(g *array.Geometry, area floor.Polygon) *Tracker {
-	pairs := tdoa.Pairs(g)
-	t := &Tracker{space: newSpace(g, area), survey: newSurvey(g), fitter: newFitter(g, pairs), residue: tdoa.NewCorrelation(pairs)}
-	t.scout = newScout(pairs, t.survey, t.space)
-	t.roster = newRoster(t.space, pairs, len(t.scout.plan))
-	if t.space.ranging {
-		t.surveyor = newSurveyor(g)
+	pairs, s := tdoa.Pairs(g), newSpace(g, area)
+	t := &Tracker{
+		space: s, calibration: newCalibration(g), calibrator: newCalibrator(g), fitter: newFitter(g, pairs), search: newSearch(pairs, s),
+		residue: tdoa.NewCorrelation(pairs), steady: tdoa.NewCorrelation(steadyPairs(pairs)),
 	}
+	t.list = newTrackList(s, pairs, t.search.sites)
 	return t
 }
 
@@ -67,82 +60,35 @@ type Input struct {
 	T float64
 	// Frame is its correlation, or nil to let the tracks coast.
 	Frame *tdoa.Frame
-	// Speech says that someone spoke in it. If not, whatever is found in it is noise.
+	// Speech is the verdict of voice activity detection (VAD). Without it, whatever is found in the frame is noise.
 	Speech bool
 	// Click says that a sound started in it more suddenly than a voice does.
 	Click bool
-	// People are the places on the floor where someone is seen. A track starts there on less sound.
+	// People are the places on the ground plane where someone is seen. A track starts there on less sound.
 	People []r2.Vec
 }
 
 // Update takes in a frame. It returns the sources heard in the last second, the
 // most active first; the next call overwrites them.
 func (t *Tracker) Update(in Input) []Track {
-	now := in.T
-	t.roster.age(now, now-t.now)
-	t.now = now
+	t.list.age(in.T, in.T-t.now)
+	t.now, t.heard = in.T, t.heard[:0]
 	if in.Frame != nil {
-		t.explain(in)
-		t.credit(in)
+		t.associate(in)
+	}
+	t.rate(in)
+	if len(t.heard) > 0 {
+		t.locateHeard(in.Frame.Correlation)
+		t.calibrate(t.heard[0])
+		t.list.merge(t.heard[0], t.now)
 	}
 
 	t.tracks = t.tracks[:0]
-	for _, k := range t.roster.talkers {
-		if k.followed(now) {
-			t.tracks = append(t.tracks, k.track(now, t.space))
+	for _, k := range t.list.sources {
+		if k.followed(t.now) {
+			t.tracks = append(t.tracks, k.track(t.now, t.space))
 		}
 	}
 	slices.SortStableFunc(t.tracks, func(a, b Track) int { return cmp.Compare(b.Activity, a.Activity) })
 	return t.tracks
-}
-
-// explain finds the sources of a frame, the strongest first, each in what the last left over.
-func (t *Tracker) explain(in Input) {
-	t.residue.Copy(in.Frame.Correlation)
-	t.heard = t.heard[:0]
-	least := t.space.chance * heardScore
-	t.turn = !t.turn
-	for range sources {
-		k := t.next(least, in.People)
-		if k == nil {
-			return
-		}
-		t.heard = append(t.heard, k)
-		least = max(least, secondShare*k.strength*k.speechlike())
-		k.signature.Remove(t.residue)
-		k.fit.notch(t.residue)
-	}
-}
-
-// credit updates the standing of the talkers who were heard in a frame, and studies the strongest.
-func (t *Tracker) credit(in Input) {
-	if len(t.heard) == 0 {
-		return
-	}
-	for _, k := range t.heard {
-		rival := 0.0
-		for _, other := range t.heard {
-			if other != k {
-				rival = max(rival, other.strength*other.speechlike())
-			}
-		}
-		k.heard = t.now
-		k.add(k.strength, t.space.chance*(heardScore-1), rival)
-		switch {
-		case !in.Speech:
-			k.addSilence(k.fit.score)
-		case in.Click && k == t.heard[0]:
-			k.addSpeech(k.fit.score, k.fit.voice(in.Frame)-noiseVoicing*k.fit.score)
-		default:
-			k.addSpeech(k.fit.score, k.fit.voice(in.Frame))
-		}
-	}
-
-	lead := t.heard[0]
-	lead.study(t.now, in.Frame.Correlation)
-	if t.surveyor != nil && lead.surveyable() {
-		if spot, ok := t.surveyor.measure(t.now, lead.position(), lead.signature.Correlation, t.fitter); ok {
-			t.survey.learn(spot)
-		}
-	}
 }

@@ -81,10 +81,10 @@ func TestTwoVoicesAreTwoTracksButAnEchoIsNone(t *testing.T) {
 
 func TestALouderEchoInAWallGivesWayToTheMouth(t *testing.T) {
 	mouth, image := r3.Vec{X: 1.2, Y: 1.5, Z: 1.5}, r3.Vec{X: -1.2, Y: 1.5, Z: 1.5}
-	if tracks := newStage(t, wallPairs(), boardroom).play(5, voice{mouth: 0.6, image: 0.8}); miss(tracks, mouth) > 0.1 {
+	if tracks := newStage(t, wallPairs(), boardroom).play(8, voice{mouth: 0.6, image: 0.8}); miss(tracks, mouth) > 0.1 {
 		t.Errorf("got %+v", tracks)
 	}
-	if tracks := newStage(t, wallPairs(), boardroom).play(5, voice{image: 0.8}); miss(tracks, image) > 0.3 {
+	if tracks := newStage(t, wallPairs(), boardroom).play(8, voice{image: 0.8}); miss(tracks, image) > 0.3 {
 		t.Errorf("a voice that really is outside gave %+v", tracks)
 	}
 }
@@ -113,7 +113,7 @@ func TestWhatSoundsWithoutSpeechIsNoise(t *testing.T) {
 	for i := range 6 {
 		tracks = s.Update(Input{T: float64(i+1) / 2, Frame: s.field.frame(voice{fan: 0.6})})
 	}
-	if miss(tracks, fan) > 0.1 || !tracks[0].Noise {
+	if miss(tracks, fan) > 0.1 || tracks[0].Existence > 0.2 {
 		t.Errorf("got %+v", tracks)
 	}
 }

@@ -2,6 +2,7 @@ package fusion
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
@@ -13,41 +14,30 @@ import (
 const (
 	// takeover is how many times more active than the dominant talker another must be to displace them.
 	takeover = 1.4
-	// crosstalkShare is the activity of a second talker, relative to the first, that makes crosstalk.
-	crosstalkShare = 0.3
-	// strangerMemory is how long, in seconds, speech that cannot be placed is put
-	// down to a source outside the room's talk, once one has been heard.
-	strangerMemory = 20.0
-	// strangerPause is how long, in seconds, that source must have been quiet for speech under a noise to be the room's.
-	strangerPause = 0.35
-	// patience is how many frames of speech may go unplaced, where some speech is not to be reported,
-	// before they are reported without a place; or, once a stranger has been heard, before a noise excuses them no more.
-	patience = 5
+	// A track of less existence than noise is none of the talkers. While a stranger speaks it needs
+	// probable, since it may be their echo, and to be listed beside the dominant talker it needs confirmed.
+	noise, probable, confirmed = 0.2, 0.8, 0.93
+	// strangerFrames is how many frames of speech that no track explains are put down to a stranger who has been heard.
+	strangerFrames = 10
 	// stale is how long, in seconds, the dominant talker's place outlasts their track.
 	stale = 1.0
-	// sure is the confidence from which a track is believed to be a source at all.
-	sure = 0.45
-	// plain is the confidence of a talker who is heard so well that, for as long, speech which cannot be placed is not from the room.
-	plain = 0.9
 )
 
-// Attention decides, frame by frame, whether a talker of the room is speaking, and which track is theirs.
+// Attention decides, frame by frame, whether talkers of the room are speaking, and which tracks are theirs.
+// A stranger is a source of speech that is surely outside the area, or in an ignore zone.
 type Attention struct {
 	centroid r2.Vec
 	area     floor.Polygon
 	zones    Zones
 	bearing  bool
-	// selective says that the array can tell speech that is not to be reported.
-	selective bool
-	hangover  float64
+	hangover float64
 
 	dominant ekf.Track
-	others   []ekf.Track
-	// lastWord and lastStranger are the media times of the latest speech from the room and from elsewhere.
-	lastWord, lastStranger float64
-	// lastPlain is that of the latest talker who was heard plainly, and lastTrack that of dominant.
-	lastPlain, lastTrack float64
-	unplaced             int
+	talkers  []ekf.Track
+	// lastWord is the media time of the latest speech from the room, and lastTrack that of dominant.
+	lastWord, lastTrack float64
+	// patience is how many more frames of unexplained speech are a stranger's.
+	patience int
 }
 
 // Focus is the outcome for one frame.
@@ -68,19 +58,14 @@ type Focus struct {
 // be nil, and in ignore zones. observes is what the array at centroid can measure.
 // Speech outlasts its last word by hangover seconds.
 func NewAttention(area floor.Polygon, zones Zones, centroid r2.Vec, observes array.Observability, hangover float64) *Attention {
-	bearing, position := observes >= array.Bearing, observes == array.Position
-	a := &Attention{centroid: centroid, area: area, zones: zones, bearing: bearing, selective: position && area != nil, hangover: hangover}
-	for _, zone := range zones {
-		a.selective = a.selective || zone.Ignore && bearing
-	}
+	a := &Attention{centroid: centroid, area: area, zones: zones, bearing: observes >= array.Bearing, hangover: hangover}
 	a.Reset()
 	return a
 }
 
 // Reset forgets who was speaking.
 func (a *Attention) Reset() {
-	a.dominant, a.lastWord, a.unplaced = ekf.Track{}, math.Inf(-1), 0
-	a.lastStranger, a.lastPlain = math.Inf(-1), math.Inf(-1)
+	a.dominant, a.lastWord, a.patience = ekf.Track{}, math.Inf(-1), 0
 }
 
 // Place returns what a track says of where its talker is.
@@ -89,14 +74,6 @@ func (a *Attention) Place(track *ekf.Track) Place {
 		return Place{}
 	}
 	return Place{Point: floor.Below(track.Position), Located: track.Located, Azimuth: Measure{track.Azimuth, a.bearing}}
-}
-
-// scene sorts one frame's tracks.
-type scene struct {
-	// first and second are the likeliest talkers of the room, and held is the one who was dominant. Each may be nil.
-	first, second, held *ekf.Track
-	// masked says that a noise in the room was heard, which may hide a talker.
-	masked bool
 }
 
 // Sound is what was heard in one frame.
@@ -114,85 +91,51 @@ type Sound struct {
 
 // Attend takes in the frame that ends at media time t.
 func (a *Attention) Attend(t float64, sound Sound) Focus {
-	s := a.sort(t, sound)
-	fresh := sound.Speech && (!sound.Placeable || a.ours(t, s))
+	heard := a.gather(sound)
+	fresh := sound.Speech && (heard || a.patience == 0 || !sound.Placeable)
 	if fresh {
 		a.lastWord = sound.Spoken
 	}
-	if t-a.lastWord > a.hangover+tick {
+	if sound.Speech && len(a.talkers) == 0 {
+		a.patience = max(a.patience-1, 0)
+	}
+	held := slices.IndexFunc(a.talkers, func(track ekf.Track) bool { return track.ID == a.dominant.ID })
+	if masked := sound.Speech && held == 0; !masked && t-a.lastWord > a.hangover+tick {
 		a.dominant = ekf.Track{}
-		if !sound.Speech && t-sound.Spoken > strangerMemory {
-			a.unplaced = 0
-		}
 		return Focus{}
 	}
+
 	focus := Focus{Speaking: true, Quiet: t - a.lastWord, Fresh: fresh}
-	if s.first != nil && (s.first.Heard || s.first == s.held) {
-		a.dominant, a.lastTrack = *s.first, t
-		if a.dominant.Confidence > plain {
-			a.lastPlain = t
+	if len(a.talkers) > 0 {
+		if held < 0 || a.talkers[0].Activity > takeover*a.talkers[held].Activity {
+			held = 0
 		}
+		a.dominant, a.lastTrack = a.talkers[held], t
+		// Someone who stopped before the dominant talker began is not speaking with them, however short the gap.
+		focus.Others = slices.DeleteFunc(a.talkers, func(track ekf.Track) bool {
+			return track.ID == a.dominant.ID || track.Existence < confirmed || track.Speech < 0.5 || track.LastHeard < a.dominant.Onset
+		})
+		focus.Crosstalk = len(focus.Others) > 0
 	}
-	if t-a.lastTrack > stale {
-		a.dominant = ekf.Track{}
-	}
-	if a.dominant.ID != 0 && (s.first != nil || a.dominant.Confidence > sure) {
+	if a.dominant.ID != 0 && t-a.lastTrack <= stale {
 		focus.Track = &a.dominant
-		focus.Crosstalk = s.second != nil && s.second.Confidence > sure && s.second.Activity > crosstalkShare*s.first.Activity
-		if focus.Crosstalk {
-			a.others = append(a.others[:0], *s.second)
-			focus.Others = a.others
-		}
 	}
 	return focus
 }
 
-// sort finds the room's talkers among the tracks, and notes any stranger.
-func (a *Attention) sort(t float64, sound Sound) (s scene) {
+// gather sets a.talkers to the room's talkers who are sounding, notes any stranger, and reports whether a talker was heard.
+func (a *Attention) gather(sound Sound) (heard bool) {
+	a.talkers = a.talkers[:0]
 	for i := range sound.Tracks {
-		track := &sound.Tracks[i]
-		switch {
+		switch track := &sound.Tracks[i]; {
+		case track.Existence < noise || track.Speech < 0.5 && !track.Heard:
 		case !a.wanted(track, sound.People):
-			if track.Heard && !track.Noise && track.Confidence > sure {
-				a.lastStranger = t
+			if track.Heard {
+				a.patience = strangerFrames
 			}
-			continue
-		case track.Noise:
-			s.masked = s.masked || track.Heard
-			continue
-		case s.first == nil:
-			s.first = track
-		case s.second == nil:
-			s.second = track
-		}
-		if track.ID == a.dominant.ID {
-			s.held = track
+		case a.patience == 0 || track.Existence > probable:
+			a.talkers, heard = append(a.talkers, *track), heard || track.Heard
 		}
 	}
-	if s.held != nil && s.held != s.first && s.first.Activity < takeover*s.held.Activity {
-		s.first, s.second = s.held, s.first
-	}
-	return s
-}
-
-// ours reports whether this frame's speech is from a talker of the room.
-func (a *Attention) ours(t float64, s scene) bool {
-	speaking, wary := t-a.lastWord <= a.hangover+FramePeriod, t-a.lastStranger < strangerMemory
-	switch {
-	case s.first != nil && s.first.Heard:
-		a.unplaced = 0
-		return !wary || s.first.Confidence > sure || s.first == s.held
-	case wary:
-		a.unplaced++
-		return speaking && s.masked && t-a.lastStranger > strangerPause && a.unplaced <= patience
-	case !a.selective, speaking && s.masked:
-		return true
-	case t-a.lastPlain < strangerMemory && !s.masked:
-		return false
-	case speaking:
-		return true
-	default:
-		a.unplaced++
-		return a.unplaced > patience
-	}
+	return heard
 }

@@ -28,27 +28,34 @@ func TestAnIgnoreZoneWinsAndThenTheFirstListed(t *testing.T) {
 
 func TestWhoseSpeechIsReported(t *testing.T) {
 	heard := func(id int, x, activity float64) ekf.Track {
-		return ekf.Track{ID: id, Position: r3.Vec{X: x, Y: 2}, Located: true, Sigma: 0.05, Heard: true, Activity: activity, Confidence: 0.8}
+		return ekf.Track{ID: id, Position: r3.Vec{X: x, Y: 2}, Located: true, Sigma: 0.05, Heard: true, Existence: 0.99, Speech: 1, Activity: activity}
 	}
 	inside, outside, keyboard := heard(1, 1, 30), heard(9, 8, 50), heard(3, 2, 1)
-	keyboard.Noise = true
+	keyboard.Existence = 0.01
+	doubtful, echo, stopped := heard(4, 3.5, 30), heard(5, 2, 20), heard(6, 2, 5)
+	doubtful.Sigma, echo.Existence, stopped.LastHeard = 0.3, 0.7, -1
 	type frames = [][]ekf.Track
 	repeat := func(count int, tracks ...ekf.Track) frames { return slices.Repeat(frames{tracks}, count) }
 	for name, test := range map[string]struct {
-		frames              frames
-		speaking, crosstalk bool
-		id                  int
+		frames     frames
+		speaking   bool
+		others, id int
 	}{
-		"a talker in the area":                {repeat(1, inside), true, false, 1},
-		"a talker outside it":                 {repeat(9, outside), false, false, 0},
-		"a talker under a louder one outside": {repeat(9, outside, inside), true, false, 1},
-		"unplaced speech after a stranger":    {append(repeat(1, outside), repeat(20)...), false, false, 0},
-		"unplaced speech, at first":           {repeat(3), false, false, 0},
-		"unplaced speech that goes on":        {repeat(9), true, false, 0},
-		"a rival who is a little louder":      {append(repeat(1, inside), repeat(3, heard(2, 2, 35), inside)...), true, true, 1},
-		"a rival who is far louder":           {append(repeat(1, inside), repeat(3, heard(2, 2, 200), inside)...), true, false, 2},
-		"a talker hidden by typing":           {append(repeat(1, inside), repeat(9, keyboard)...), true, false, 1},
-		"a talker hidden for long":            {append(repeat(1, inside), repeat(20, keyboard)...), true, false, 0},
+		"a talker in the area":                {repeat(1, inside), true, 0, 1},
+		"a talker outside it":                 {repeat(9, outside), false, 0, 0},
+		"a talker under a louder one outside": {repeat(9, outside, inside), true, 0, 1},
+		"a doubtful place just outside it":    {repeat(9, doubtful), true, 0, 4},
+		"unplaced speech after a stranger":    {append(repeat(1, outside), repeat(8)...), false, 0, 0},
+		"unplaced speech long after one":      {append(repeat(1, outside), repeat(12)...), true, 0, 0},
+		"unplaced speech":                     {repeat(1), true, 0, 0},
+		"what may be a stranger's echo":       {repeat(5, outside, echo), false, 0, 0},
+		"what may be a talker's echo":         {repeat(5, inside, echo), true, 0, 1},
+		"one who stopped before the next":     {repeat(1, inside, stopped), true, 0, 1},
+		"three at once":                       {repeat(1, inside, heard(2, 2, 20), heard(7, 3, 10)), true, 2, 1},
+		"a rival who is a little louder":      {append(repeat(1, inside), repeat(3, heard(2, 2, 35), inside)...), true, 1, 1},
+		"a rival who is far louder":           {append(repeat(1, inside), repeat(3, heard(2, 2, 200), inside)...), true, 1, 2},
+		"a talker hidden by typing":           {append(repeat(1, inside), repeat(9, keyboard)...), true, 0, 1},
+		"a talker hidden for long":            {append(repeat(1, inside), repeat(20, keyboard)...), true, 0, 0},
 	} {
 		a := NewAttention(halves[0].Area, nil, r2.Vec{}, array.Position, 0.4)
 		var focus Focus
@@ -60,7 +67,7 @@ func TestWhoseSpeechIsReported(t *testing.T) {
 		if focus.Track != nil {
 			id = focus.Track.ID
 		}
-		if focus.Speaking != test.speaking || focus.Crosstalk != test.crosstalk || id != test.id {
+		if focus.Speaking != test.speaking || len(focus.Others) != test.others || id != test.id {
 			t.Errorf("%s: got %+v with track %d", name, focus, id)
 		}
 	}
@@ -80,7 +87,7 @@ func TestABearingIsJudgedByWhoIsSeenOnIt(t *testing.T) {
 		"someone in front of it, too": {0, []r2.Vec{{X: 2.5, Y: 2}, {X: 1.7, Y: 2.1}}, true},
 	} {
 		a := NewAttention(halves[0].Area, screen, r2.Vec{X: 1, Y: 2}, array.Bearing, 0.4)
-		tracks := []ekf.Track{{ID: 1, Azimuth: test.azimuth, Heard: true, Activity: 30, Confidence: 0.9}}
+		tracks := []ekf.Track{{ID: 1, Azimuth: test.azimuth, Heard: true, Existence: 0.99, Speech: 1, Activity: 30}}
 		if got := a.Attend(0.1, Sound{Speech: true, Spoken: 0.1, Placeable: true, Tracks: tracks, People: test.people}); got.Speaking != test.want {
 			t.Errorf("%s: got %+v", name, got)
 		}

@@ -18,12 +18,12 @@ const (
 	sightGrace, sightWidth = 0.3, 12.0
 )
 
-// wanted reports whether speech from a track is to be reported. A bearing is
-// judged by the people seen on it, or with nobody there, by the zones that it points at.
+// wanted reports whether speech from a track is to be reported. A place must be outside the area by
+// more than twice its sigma not to be. A bearing is judged by the people seen on it, or with nobody there, by the zones that it points at.
 func (a *Attention) wanted(track *ekf.Track, people []r2.Vec) bool {
 	place := a.Place(track)
 	if place.Located {
-		return a.admits(place, max(areaGrace, track.Sigma))
+		return a.admits(place, areaGrace+2*track.Sigma)
 	}
 	if !place.Azimuth.Known {
 		return true

@@ -31,8 +31,7 @@ func (b *Background) Learn(c *Correlation) {
 		b.weight = recent*b.weight + 1
 		b.usual += (b.signature.share(c)*vec.Sum(c.scale) - b.usual) / b.weight
 	}
-	b.signature.Blend(c, backgroundMemory)
-	b.signature.Mark()
+	b.signature.Learn(c, backgroundMemory)
 }
 
 // Remove takes the background out of c. It takes no more than a quiet frame

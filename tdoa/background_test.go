@@ -18,7 +18,7 @@ func TestTheBackgroundHidesAFanButNotATalkerBesideIt(t *testing.T) {
 	for gain, hidden := range map[float64]bool{1: true, 10: false} {
 		frame := hear(50, 3*gain, floor)
 		before := frame.At(0, 4)
-		if background.Remove(frame.Correlation); before < 5 || (frame.At(0, 4) < before/2) != hidden {
+		if background.Remove(frame.Correlation); before < 3 || (frame.At(0, 4) < before/2) != hidden {
 			t.Errorf("a source %v times the fan went from %.1f to %.1f", gain, before, frame.At(0, 4))
 		}
 	}

@@ -1,7 +1,8 @@
 // Package tdoa measures time differences of arrival by the generalised
 // cross-correlation with the phase transform, GCC-PHAT (Knapp and Carter 1976).
 // Short-time spectra go in. Out comes, for each pair of microphones, a
-// correlation over delay whose peaks are weighted sub-sample candidates.
+// correlation over delay whose peaks are weighted sub-sample candidates, and from
+// those the steered response (SRP-PHAT) of any place or direction of arrival (DOA).
 package tdoa
 
 import (
@@ -15,8 +16,6 @@ import (
 const (
 	// The band that is correlated, in Hz: above hum and rumble, below the resampler's edge.
 	lowest, highest = 150.0, 7500.0
-	// tilt is the power of frequency by which bins are weighted: rooms echo less, the higher it is.
-	tilt = 0.25
 	// backlog is the number of hops kept: a block's and two more, since the
 	// first sound of a word, which is the cleanest, precedes its detection as speech.
 	backlog = spectrum.HopsPerBlock + 2
@@ -28,13 +27,20 @@ const (
 type Frame struct {
 	*Correlation
 	Voice *Voice
+
+	// slots are where the correlator holds its hops.
+	correlator *Correlator
+	slots      []int
 }
 
 // Correlator turns the hops of an array's microphones into correlations.
 type Correlator struct {
-	whiteners []*whitener
+	onsets *onsetMask
 	// hops holds, for each microphone, backlog whitened spectra end to end.
 	hops [][]complex64
+	// masks are their onset masks, and polarity is the latest hop's.
+	masks    [backlog][spectrum.Bins]float32
+	polarity []float32
 	// next is the slot of the next hop, and pending the number of hops not yet correlated.
 	next, pending int
 	voiced        [backlog]bool
@@ -60,12 +66,11 @@ func NewCorrelatorOf(g *array.Geometry, pairs []Pair) *Correlator {
 		function: make([]float32, lags),
 		fft:      vec.NewFFT(lags),
 	}
-	sieve := fine
+	c.onsets = newOnsetMask(compactOnsets)
 	if g.Ranging() {
-		sieve = coarse
+		c.onsets.onsetModel = spreadOnsets
 	}
 	for range g.Microphones {
-		c.whiteners = append(c.whiteners, newWhitener(sieve))
 		c.hops = append(c.hops, make([]complex64, backlog*spectrum.Bins))
 	}
 	for _, pair := range c.out.Pairs {
@@ -86,7 +91,7 @@ func band(spacing float64) []float32 {
 		if hertz := float64(k) * spectrum.Rate / spectrum.Window; hertz >= lowest && hertz <= highest {
 			phase := 2 * math.Pi * hertz * spacing / array.SpeedOfSound
 			coherence := math.Sin(phase) / phase
-			weights[k] = float32((1 - coherence*coherence) * math.Pow(hertz/highest, tilt))
+			weights[k] = float32(1 - coherence*coherence)
 		}
 	}
 	return weights
@@ -111,8 +116,11 @@ func (c *Correlator) Add(hop Hop) {
 		comb(c.comb[:], hop.Pooled, hop.Pitch)
 		c.combs[c.next].Set(c.comb[:])
 	}
-	for m, w := range c.whiteners {
-		w.whiten(c.slot(m, c.next), hop.Bins[m], hop.Power[m], hop.Floor, hop.Polarity[m])
+	c.onsets.update(hop.Pooled, hop.Floor)
+	copy(c.masks[c.next][:], c.onsets.mask)
+	c.polarity = append(c.polarity[:0], hop.Polarity...)
+	for m := range c.hops {
+		c.onsets.whiten(c.slot(m, c.next), hop.Bins[m], hop.Power[m], hop.Polarity[m])
 	}
 	c.next = (c.next + 1) % backlog
 	c.pending = min(c.pending+1, backlog)
@@ -125,12 +133,15 @@ func (c *Correlator) slot(microphone, hop int) []complex64 {
 // Correlate returns the correlation of the hops added since the last call, or
 // of the newest few if there were many. It is valid until the next call.
 func (c *Correlator) Correlate() *Frame {
+	c.out.correlator, c.out.slots = c, c.out.slots[:0]
+	for age := 1; age <= c.pending; age++ {
+		c.out.slots = append(c.out.slots, (c.next+backlog-age)%backlog)
+	}
 	for p, pair := range c.out.Pairs {
 		voice := c.out.Voice.cross[p]
 		clear(c.cross)
 		clear(voice)
-		for age := 1; age <= c.pending; age++ {
-			hop := (c.next + backlog - age) % backlog
+		for _, hop := range c.out.slots {
 			vec.MulConj(c.product, c.slot(pair.A, hop), c.slot(pair.B, hop))
 			vec.AddComplex(c.cross, c.cross, c.product)
 			if c.voiced[hop] {

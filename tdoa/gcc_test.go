@@ -108,6 +108,7 @@ func TestTheCorrelationIsGonumsGCCPHAT(t *testing.T) {
 		}
 		hop.Bins, hop.Power = append(hop.Bins, bins), append(hop.Power, power)
 	}
+	hop.Pooled = hop.Power[0]
 	cross := make([]complex128, lags/2+1)
 	for k, weight := range band(0.3) {
 		product := complex128(hop.Bins[0][k]) * cmplx.Conj(complex128(hop.Bins[1][k]))
@@ -184,8 +185,7 @@ func TestASignatureKnowsItsSourceAndRemovesItsEcho(t *testing.T) {
 	a, b := talker(1)
 	first := correlate(t, nil, a, b)
 	signature := NewSignature(first.Pairs)
-	signature.Blend(first.Correlation, 0)
-	signature.Mark()
+	signature.Learn(first.Correlation, 0)
 
 	stranger := correlate(t, nil, delayed(white(3), 11, 1), white(3))
 	a, b = talker(2)

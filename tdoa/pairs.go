@@ -15,7 +15,7 @@ const (
 	// Up to ten microphones, every two are a pair.
 	maxPairs = 48
 	// slack is how far, in samples, a pair's function reaches past its spacing,
-	// for errors in the survey and for the flanks of a peak.
+	// for errors of calibration and for the flanks of a peak.
 	slack = 8
 	// rigidWeight is the weight of a pair on one mount of a spread array. Between two mounts
 	// all pairs repeat one measurement, and an echo at either fools them together.
@@ -37,11 +37,20 @@ type Pair struct {
 // Span returns the pair's part of values that are laid out like a Correlation's.
 func (p Pair) Span(values []float32) []float32 { return values[p.Zero-p.Reach : p.Zero+p.Reach+1] }
 
+// Delay returns the pair's delay, in samples, given the length of the path to each microphone, in metres.
+func (p Pair) Delay(lengths []float64) float64 {
+	return (lengths[p.A] - lengths[p.B]) / MetresPerSample
+}
+
 // Pairs chooses the pairs to correlate: first each microphone with the farthest
 // on its own mount, then the others evenly, so that all take an equal part.
 func Pairs(g *array.Geometry) []Pair {
 	var pairs []Pair
 	size, count, ranging := 0, len(g.Microphones), g.Ranging()
+	oneMount := true
+	for m := range count {
+		oneMount = oneMount && g.Rigid(0, m)
+	}
 	add := func(a, b int) {
 		a, b = min(a, b), max(a, b)
 		if a == b || slices.ContainsFunc(pairs, func(p Pair) bool { return p.A == a && p.B == b }) {
@@ -49,7 +58,7 @@ func Pairs(g *array.Geometry) []Pair {
 		}
 		reach := Oversample * min(int(math.Ceil(g.Spacing(a, b)/MetresPerSample))+slack, longestDelay)
 		pair := Pair{A: a, B: b, Zero: size + reach, Reach: reach, Weight: 1}
-		if ranging && g.Rigid(a, b) {
+		if ranging && !oneMount && g.Rigid(a, b) {
 			pair.Weight = rigidWeight
 		}
 		pairs = append(pairs, pair)

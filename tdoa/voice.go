@@ -38,6 +38,19 @@ func comb(dst, power []float32, pitch float32) {
 	}
 }
 
+// Voicing is Response for the harmonics of a frame. It passes over pairs of extra
+// weight: they are close together, and at these frequencies cannot tell neighbours apart.
+func (f *Frame) Voicing(lengths []float64) float64 {
+	sum, count := 0.0, 0.0
+	for p, pair := range f.Pairs {
+		if f.Active[p] && pair.Weight == 1 {
+			sum += f.Voice.At(p, pair.Delay(lengths))
+			count++
+		}
+	}
+	return sum / math.Sqrt(max(count, 1))
+}
+
 // At returns the correlation of pair p at a delay in samples, as a z-score.
 func (v *Voice) At(p int, delay float64) float64 {
 	energy := float64(vec.Energy(v.cross[p]))

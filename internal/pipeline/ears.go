@@ -16,8 +16,7 @@ type Ears struct {
 func NewEars(room Room) *Ears {
 	room.Evidence = 0 // nothing is tracked
 	e := &Ears{hearing: newHearing(room)}
-	pairs := tdoa.AllPairs(room.Array)
-	e.hearing.correlator, e.hearing.background = tdoa.NewCorrelatorOf(room.Array, pairs), tdoa.NewBackground(pairs)
+	e.hearing.correlator = tdoa.NewCorrelatorOf(room.Array, tdoa.AllPairs(room.Array))
 	return e
 }
 

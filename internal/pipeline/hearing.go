@@ -40,7 +40,7 @@ type hearing struct {
 	channels  []*spectrum.STFT
 	reference *spectrum.STFT
 	analyzer  *speech.Analyzer
-	// correlator, background and tracker are nil without the cue array.
+	// correlator and tracker are nil without the cue array.
 	correlator *tdoa.Correlator
 	clicks     tdoa.Clicks
 	background *tdoa.Background
@@ -73,7 +73,9 @@ func newHearing(room Room) *hearing {
 	observes := array.Nothing
 	if room.Cues().Has(fusion.Array) {
 		h.correlator, h.tracker = tdoa.NewCorrelator(room.Array), ekf.New(room.Array, room.Area)
-		h.background = tdoa.NewBackground(tdoa.Pairs(room.Array))
+		if room.Array.Ranging() {
+			h.background = tdoa.NewBackground(tdoa.Pairs(room.Array))
+		}
 		observes = room.Array.Observes(room.Area)
 	}
 	h.attention = fusion.NewAttention(room.Area, room.Zones, floor.Below(room.Array.Centroid), observes, speech.Hangover)
@@ -132,15 +134,15 @@ func (h *hearing) pool() []float32 {
 	return h.pooled
 }
 
-// correlate returns the delays of the frame that ends at media time t, less the
-// room's steady sources, or nil if there is nothing in it to track.
+// correlate returns the delays of the frame that ends at media time t,
+// or nil if there is nothing in it to track.
 func (h *hearing) correlate(t float64, spoke bool) *tdoa.Frame {
 	if h.correlator == nil {
 		return nil
 	}
 	h.idle = (h.idle + 1) % idleFrames
 	quiet := !spoke && !h.out.FarEnd && !slices.ContainsFunc(h.out.Hops[:], func(hop speech.Hop) bool { return hop.SNR > quietSNR })
-	if quiet && (h.idle == 0 || !h.background.Known()) {
+	if quiet && h.background != nil && (h.idle == 0 || !h.background.Known()) {
 		h.background.Learn(h.correlator.Correlate().Correlation)
 	}
 	if quiet || !spoke && (h.idle != 0 || t < h.spoken+settled) {
@@ -151,7 +153,9 @@ func (h *hearing) correlate(t float64, spoke bool) *tdoa.Frame {
 		frame.Agreement(h.agreement)
 		h.health.Agree(h.agreement)
 	}
-	h.background.Remove(frame.Correlation)
+	if h.background != nil {
+		h.background.Remove(frame.Correlation)
+	}
 	return frame
 }
 

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// disagreement is how far the survey's paths from some mouths are from the true ones, in metres, apart from a constant.
-func disagreement(s *survey, truth []r3.Vec, mouths []r3.Vec) (sum float64) {
+// disagreement is how far the calibration's paths from some mouths are from the true ones, in metres, apart from a constant.
+func disagreement(s *calibration, truth []r3.Vec, mouths []r3.Vec) (sum float64) {
 	paths, misses := make([]path, len(truth)), make([]float64, len(truth))
 	for _, mouth := range mouths {
 		s.trace(paths, mouth)
@@ -33,11 +33,11 @@ func TestSpeechCorrectsPairsThatWereMeasuredWrongly(t *testing.T) {
 	}
 	s := newStage(t, wallPairs(), boardroom)
 	s.field.microphones = truth
-	before := disagreement(s.survey, truth, mouths)
+	before := disagreement(s.calibration, truth, mouths)
 	for _, mouth := range mouths {
-		s.play(surveyFrames, voice{mouth: 0.6})
+		s.play(spotFrames, voice{mouth: 0.6})
 	}
-	if after := disagreement(s.survey, truth, mouths); after > 0.75*before {
-		t.Errorf("paths were off by %.3f m, and are off by %.3f m after %d spots", before, after, len(s.survey.spots))
+	if after := disagreement(s.calibration, truth, mouths); after > 0.75*before {
+		t.Errorf("paths were off by %.3f m, and are off by %.3f m after %d spots", before, after, len(s.calibration.spots))
 	}
 }

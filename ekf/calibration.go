@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"talkerd/array"
+	"talkerd/internal/human"
 )
 
 // Standard deviations of what the room file says, in metres but for the last.
@@ -16,23 +17,23 @@ const (
 	mountError = 0.03
 	// capsuleError is that of a microphone's place on its mount.
 	capsuleError = 0.003
-	// pathError is that of one path's length when the survey is right: a mouth is no point.
+	// pathError is that of one path's length when the calibration is right: a mouth is no point.
 	pathError = 0.002
 	// paceError is that of the speed of sound, as a fraction: 6 °C.
 	paceError = 0.01
 )
 
 const (
-	// maxSpots is how many places the survey learns from; a new one displaces the oldest.
+	// maxSpots is how many places the calibration learns from; a new one displaces the oldest.
 	maxSpots = 16
 	// spotSpacing is the distance, in metres, within which a spot displaces an earlier one.
 	spotSpacing = 0.4
 )
 
-// survey is what is believed of the microphones' positions and of the speed of
+// calibration is the state of self-calibration: what is believed of the microphones' positions and of the speed of
 // sound. Its unknowns are each microphone's offset from the room file, and last
 // the fraction by which sound is slower than nominal.
-type survey struct {
+type calibration struct {
 	stated []r3.Vec
 	mean   *mat.VecDense
 	cov    *mat.SymDense
@@ -57,9 +58,9 @@ type path struct {
 	away r3.Vec
 }
 
-func newSurvey(g *array.Geometry) *survey {
+func newCalibration(g *array.Geometry) *calibration {
 	n := 3*len(g.Microphones) + 1
-	s := &survey{mean: mat.NewVecDense(n, nil), cov: mat.NewSymDense(n, nil), precision: mat.NewSymDense(n, nil)}
+	s := &calibration{mean: mat.NewVecDense(n, nil), cov: mat.NewSymDense(n, nil), precision: mat.NewSymDense(n, nil)}
 	for a, microphone := range g.Microphones {
 		s.stated = append(s.stated, microphone.Position)
 		// A board is made to better than a fiftieth of its size.
@@ -85,7 +86,7 @@ func invert(dst, a *mat.SymDense) bool {
 }
 
 // trace sets paths to those from a mouth to each microphone.
-func (s *survey) trace(paths []path, mouth r3.Vec) {
+func (s *calibration) trace(paths []path, mouth r3.Vec) {
 	offsets := s.mean.RawVector().Data
 	pace := 1 + offsets[len(offsets)-1]
 	for m, stated := range s.stated {
@@ -96,13 +97,13 @@ func (s *survey) trace(paths []path, mouth r3.Vec) {
 }
 
 // gradient returns the unknowns that the path to microphone m depends on, and its derivative in each.
-func (s *survey) gradient(paths []path, m int) ([4]int, [4]float64) {
+func (s *calibration) gradient(paths []path, m int) ([4]int, [4]float64) {
 	away := paths[m].away
 	return [4]int{3 * m, 3*m + 1, 3*m + 2, 3 * len(s.stated)}, [4]float64{-away.X, -away.Y, -away.Z, paths[m].length}
 }
 
 // covariance returns that of the lengths of the paths to microphones a and b, in square metres.
-func (s *survey) covariance(paths []path, a, b int) float64 {
+func (s *calibration) covariance(paths []path, a, b int) float64 {
 	rows, left := s.gradient(paths, a)
 	columns, right := s.gradient(paths, b)
 	sum := 0.0
@@ -116,7 +117,7 @@ func (s *survey) covariance(paths []path, a, b int) float64 {
 
 // learn adds a spot and estimates the unknowns afresh from all spots and the room
 // file, so that a bad spot is outvoted and in time forgotten.
-func (s *survey) learn(latest spot) {
+func (s *calibration) learn(latest spot) {
 	s.spots = slices.DeleteFunc(s.spots, func(old spot) bool { return r3.Norm(r3.Sub(old.position, latest.position)) < spotSpacing })
 	s.spots = append(s.spots[max(len(s.spots)+1-maxSpots, 0):], latest)
 
@@ -134,20 +135,20 @@ func (s *survey) learn(latest spot) {
 // weigh adds one spot to the normal equations, with the mouth's position and the
 // moment of speaking marginalised out. If doubt is set, a spot that the present
 // estimate does not fit counts for less.
-func (s *survey) weigh(precision *mat.SymDense, pull *mat.VecDense, spot spot, doubt bool) {
+func (s *calibration) weigh(precision *mat.SymDense, pull *mat.VecDense, spot spot, doubt bool) {
 	const constantError = 1.0 // metres: loose enough to say nothing
 	paths := make([]path, len(s.stated))
 	s.trace(paths, spot.position)
 	k := len(spot.heard)
 	weights, misses, jacobian := mat.NewSymDense(k, nil), mat.NewVecDense(k, nil), mat.NewDense(k, s.mean.Len(), nil)
 	for i, a := range spot.heard {
-		misses.SetVec(i, spot.lengths[i]-paths[a].length-paths[a].away.Z*(mouthHeight-spot.position.Z))
+		misses.SetVec(i, spot.lengths[i]-paths[a].length-paths[a].away.Z*(human.MouthHeight-spot.position.Z))
 		columns, slopes := s.gradient(paths, a)
 		for j, column := range columns {
 			jacobian.Set(i, column, slopes[j])
 		}
 		for j, b := range spot.heard[:i+1] {
-			weights.SetSym(i, j, mouthSpread*mouthSpread*r3.Dot(paths[a].away, paths[b].away)+constantError*constantError)
+			weights.SetSym(i, j, human.MouthSpread*human.MouthSpread*r3.Dot(paths[a].away, paths[b].away)+constantError*constantError)
 		}
 		weights.SetSym(i, i, weights.At(i, i)+pathError*pathError)
 	}

@@ -15,24 +15,36 @@ const (
 	stillness = 0.08
 	// clearPeak is the z-score from which a spot's peak is trusted.
 	clearPeak = 3.0
-	// respite is the time between spots, in seconds, once the survey has its fill of them.
+	// spotFrames is the number of a talker's frames from one spot to the next.
+	spotFrames = 8
+	// respite is the time between spots, in seconds, once the calibration has its fill of them.
 	respite = 10.0
 )
 
-// surveyor refines the survey from speech. It picks the peaks of a still talker's
+// calibrator finds the spots for self-calibration in speech. It picks the peaks of a still talker's
 // signature with only the room file to go by, so that what was learnt wrongly cannot confirm itself.
-type surveyor struct {
-	stated *survey
+type calibrator struct {
+	stated *calibration
 	fit    fit
 	learnt int
 	// next is the media time from which a spot is welcome.
 	next float64
 }
 
-func newSurveyor(g *array.Geometry) *surveyor { return &surveyor{stated: newSurvey(g)} }
+func newCalibrator(g *array.Geometry) *calibrator { return &calibrator{stated: newCalibration(g)} }
+
+// calibrate learns from a source, if it is a still talker and the array can range.
+func (t *Tracker) calibrate(k *source) {
+	if !t.space.ranging || !k.still() || k.frames%spotFrames != 0 || k.existence < certainty/2 {
+		return
+	}
+	if spot, ok := t.calibrator.measure(t.now, k.position(), k.signature.Correlation, t.fitter); ok {
+		t.calibration.learn(spot)
+	}
+}
 
 // measure returns the spot that the signature of a talker near position gives, if it is clear enough.
-func (s *surveyor) measure(now float64, position r3.Vec, signature *tdoa.Correlation, fitter *fitter) (spot, bool) {
+func (s *calibrator) measure(now float64, position r3.Vec, signature *tdoa.Correlation, fitter *fitter) (spot, bool) {
 	if now < s.next {
 		return spot{}, false
 	}
@@ -40,7 +52,7 @@ func (s *surveyor) measure(now float64, position r3.Vec, signature *tdoa.Correla
 	fitter.fit(&s.fit, &prior, s.stated, signature)
 	support, possible := make([]int, len(s.fit.lengths)), make([]int, len(s.fit.lengths))
 	for p, pair := range fitter.pairs {
-		trusted := signature.At(p, s.fit.delay(pair)) >= clearPeak
+		trusted := signature.At(p, pair.Delay(s.fit.lengths)) >= clearPeak
 		for _, m := range []int{pair.A, pair.B} {
 			if trusted {
 				support[m]++

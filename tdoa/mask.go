@@ -1,0 +1,98 @@
+package tdoa
+
+import (
+	"math"
+	"math/cmplx"
+
+	"talkerd/internal/dsp/spectrum"
+	"talkerd/internal/dsp/vec"
+)
+
+const (
+	// beamMicrophones is the most microphones that a Beam uses.
+	beamMicrophones = 8
+	// A bin whose coherence with a source is over owned is that source's, and one under free is not.
+	free, owned = 0.4, 0.6
+	// beamPairs is the number of pairs beyond which a beam gains nothing, since a room's echoes are then its only error.
+	beamPairs = 6
+)
+
+// Beam is a delay-and-sum beamformer. Its zero value is steered nowhere.
+type Beam struct{ phasors [][spectrum.Bins]complex64 }
+
+// Steer points the beam at a source, given the length of its path to each microphone, in metres.
+func (b *Beam) Steer(lengths []float64) {
+	if b.phasors == nil {
+		b.phasors = make([][spectrum.Bins]complex64, min(len(lengths), beamMicrophones))
+	}
+	for i := range b.phasors {
+		phasors := &b.phasors[i]
+		turn := complex64(cmplx.Rect(1, 2*math.Pi*lengths[i*len(lengths)/len(b.phasors)]/MetresPerSample/spectrum.Window))
+		phasors[0] = 1
+		for n := 1; n < spectrum.Bins; n, turn = 2*n, turn*turn {
+			for k := range min(n, spectrum.Bins-n) {
+				phasors[n+k] = phasors[k] * turn
+			}
+		}
+	}
+}
+
+// Mask holds the time-frequency bins of a frame that one source does not own. Voices
+// seldom share a bin (W-disjoint orthogonality), so a second talker stands out in those,
+// even for an array too small to show them as a second peak of the correlations.
+type Mask struct {
+	frame *Frame
+	// left is the share of each bin that is not the source's, and power that of each microphone in it.
+	left, power [backlog][spectrum.Bins]float32
+	norm        float64
+	// sum, term and coherent are workspace.
+	sum, term [spectrum.Bins]complex64
+	coherent  [spectrum.Bins]float32
+}
+
+// Exclude sets the mask to the bins of a frame that are not from where a beam points.
+func (m *Mask) Exclude(frame *Frame, b *Beam) {
+	m.frame = frame
+	var squares float32
+	for hop, slot := range frame.slots {
+		left, power := m.left[hop][:], m.power[hop][:]
+		mask := frame.correlator.masks[slot][:]
+		vec.Mul(power, mask, mask)
+		vec.Affine(left, power, 1, tiny)
+		vec.Div(left, m.cohere(hop, b), left)
+		vec.Affine(left, left, -1/(owned-free), owned/(owned-free))
+		vec.Clamp(left, left, 0, 1)
+		clear(left[:int(math.Ceil(lowest*spectrum.Window/spectrum.Rate))])
+		clear(left[highest*spectrum.Window/spectrum.Rate:])
+		vec.Mul(m.coherent[:], left, power)
+		squares += vec.Dot(m.coherent[:], m.coherent[:])
+	}
+	m.norm = math.Sqrt(float64(squares)*3/float64(min(len(frame.Pairs), beamPairs))) + tiny
+}
+
+// Response returns the steered response of the mask's bins to where a beam points, on the scale of a Correlation's.
+func (m *Mask) Response(b *Beam) float64 {
+	var sum float32
+	for hop := range m.frame.slots {
+		sum += vec.Dot(m.left[hop][:], m.cohere(hop, b))
+	}
+	return float64(sum) / m.norm
+}
+
+// cohere returns, for each bin of a hop, the mean over the pairs of the beam's microphones of their steered cross-power.
+func (m *Mask) cohere(hop int, b *Beam) []float32 {
+	c := m.frame.correlator
+	clear(m.sum[:])
+	var count float32
+	for i := range b.phasors {
+		if microphone := i * len(c.hops) / len(b.phasors); c.polarity[microphone] != 0 {
+			vec.MulComplex(m.term[:], c.slot(microphone, m.frame.slots[hop]), b.phasors[i][:])
+			vec.AddComplex(m.sum[:], m.sum[:], m.term[:])
+			count++
+		}
+	}
+	vec.Power(m.coherent[:], m.sum[:])
+	vec.AddScaled(m.coherent[:], m.power[hop][:], -count)
+	vec.Scale(m.coherent[:], m.coherent[:], 1/max(count*(count-1), 1))
+	return m.coherent[:]
+}

@@ -1,0 +1,126 @@
+package tdoa
+
+import (
+	"math"
+	"math/bits"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"talkerd/array"
+	"talkerd/internal/dsp/vec"
+)
+
+// PeakCap is the z-score beyond which one pair adds no more to a steered
+// response, so that a place needs the support of many.
+const PeakCap = 8.0
+
+// askew widens every window of a spread array, in metres, for pairs that hang a few degrees off.
+const askew = 0.02
+
+// chanceRise is how much the largest value in a window of noise rises from each width, 1, 2, 4 and so on, to the next.
+var chanceRise = [...]float32{0, 0.3, 0.35, 0.4, 0.37, 0.33, 0.3}
+
+// Cell is a box in the room, in metres.
+type Cell struct{ Centre, Size r3.Vec }
+
+// SRP computes a map of the steered response power with the phase transform,
+// SRP-PHAT. A cell's response sums, over the pairs, the highest
+// correlation at any delay that the cell could cause, less what noise would give.
+// So a narrow peak is never stepped over, however coarse the cells.
+type SRP struct {
+	// pooled holds a zero, and then one pair's function once for each width of window.
+	// The pairs take turns in it, so that it stays in the processor's first cache.
+	pooled *vec.Table
+	// deepest is the highest level that each pair is looked up at. Level n has windows 2ⁿ wide.
+	deepest []int
+	// lookups holds, for each pair, each cell's index into pooled.
+	lookups [][]uint16
+}
+
+// NewSRP returns the map of some cells for pairs of an array. A cell of no size never responds.
+func NewSRP(g *array.Geometry, pairs []Pair, cells []Cell) *SRP {
+	s := &SRP{pooled: new(vec.Table), deepest: make([]int, len(pairs))}
+	for range pairs {
+		s.lookups = append(s.lookups, make([]uint16, len(cells)))
+	}
+	rays, slack := make([]ray, len(g.Microphones)), 0.0
+	if g.Ranging() {
+		slack = askew
+	}
+	for i, c := range cells {
+		if c.Size == (r3.Vec{}) {
+			continue
+		}
+		for m, microphone := range g.Microphones {
+			way := r3.Sub(c.Centre, microphone.Position)
+			length := math.Sqrt(r3.Norm2(way)) + tiny
+			rays[m] = ray{length, r3.Scale(1/length, way)}
+		}
+		for p, pair := range pairs {
+			if level, first := window(rays[pair.A], rays[pair.B], c.Size, slack, pair); first <= pair.Reach && first >= -pair.Reach {
+				s.lookups[p][i] = uint16(levelStart(pair, level) + pair.Reach + first)
+				s.deepest[p] = max(s.deepest[p], level)
+			}
+		}
+	}
+	return s
+}
+
+// ray is the length, in metres, and the direction of the way from a microphone to a cell.
+type ray struct {
+	length    float64
+	direction r3.Vec
+}
+
+// levelStart is where a level of a pair's function starts in pooled.
+func levelStart(pair Pair, level int) int { return 1 + level*(2*pair.Reach+1) }
+
+// window returns the level and the first lag of the values that a cell of some size could cause.
+func window(a, b ray, size r3.Vec, slack float64, pair Pair) (level, first int) {
+	const lagsPerMetre = Oversample / MetresPerSample
+	slope := r3.Sub(a.direction, b.direction)
+	span := r3.Norm2(r3.Vec{X: slope.X * size.X, Y: slope.Y * size.Y, Z: slope.Z * size.Z})
+	level = min(bits.Len(uint(0.85*lagsPerMetre*math.Sqrt(span+slack*slack))), len(chanceRise)-1)
+	half := float64(int(1)<<level) / 2
+	first = int(math.Floor((a.length-b.length)*lagsPerMetre + 1 - half))
+	return level, max(first, min(-pair.Reach, first+int(half)))
+}
+
+// Steer sets dst to the response of each cell to c, as a z-score.
+func (s *SRP) Steer(dst []float32, c *Correlation) {
+	clear(dst)
+	for p, pair := range c.Pairs {
+		if c.Active[p] {
+			s.pool(pair, s.deepest[p], c.Of(p))
+			vec.AddLookups(dst, s.pooled, s.lookups[p])
+		}
+	}
+	vec.Scale(dst, dst, float32(1/c.Norm()))
+}
+
+// pool sets each level to the weighted maxima of a pair's function over windows twice as wide as the level before.
+func (s *SRP) pool(pair Pair, deepest int, function []float32) {
+	weight := float32(pair.Weight)
+	narrow := s.pooled[levelStart(pair, 0):][:len(function)]
+	vec.Clamp(narrow, function, -PeakCap, PeakCap)
+	vec.Scale(narrow, narrow, weight)
+	for level := 1; level <= deepest; level++ {
+		wide, shift := s.pooled[levelStart(pair, level):][:len(function)], min(1<<(level-1), len(narrow))
+		copy(wide[len(wide)-shift:], narrow[len(wide)-shift:])
+		vec.Greater(wide, narrow, narrow[shift:])
+		vec.Affine(wide, wide, 1, -weight*chanceRise[level])
+		narrow = wide
+	}
+}
+
+// Response returns the steered response of c to one source, as a z-score. lengths
+// are those of its paths to the microphones, in metres, up to a constant.
+func (c *Correlation) Response(lengths []float64) float64 {
+	sum := 0.0
+	for p, pair := range c.Pairs {
+		if c.Active[p] {
+			sum += pair.Weight * min(c.At(p, pair.Delay(lengths)), PeakCap)
+		}
+	}
+	return sum / c.Norm()
+}
