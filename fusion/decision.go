@@ -15,8 +15,8 @@ type Evidence struct {
 	// Speaking says that a talker of the room spoke within the last hangover, and Quiet how many seconds ago.
 	Speaking bool
 	Quiet    float64
-	// Crosstalk says that a second talker of the room speaks too, and FarEnd that the room's loudspeakers do.
-	Crosstalk, FarEnd bool
+	// FarEnd says that the room's loudspeakers talk.
+	FarEnd bool
 	// Speaker is the diarizer's number for the talker, from 1, or 0 while it has none.
 	Speaker int
 	// Name is their enrolled name once it is sure, or "".

@@ -48,7 +48,7 @@ func (ts *turns) step(events []Event, frame Frame, evidence Evidence) []Event {
 	t := frame.T
 	ts.stretches.follow(frame)
 	ts.farEnd.follow(evidence.FarEnd, farEndDwell, ts.settings.End)
-	if len(frame.Others) > 0 || frame.Speaking && evidence.Crosstalk {
+	if len(frame.Others) > 0 {
 		ts.together, ts.lastTogether = ts.together+FramePeriod, t
 	} else if !frame.Speaking || t-ts.lastTogether > bridge+tick {
 		ts.together = 0

@@ -16,7 +16,7 @@ import (
 
 type checkCommand struct {
 	Room    string        `arg:"" name:"room.yaml" help:"The room file."`
-	Offline bool          `help:"Judge the file and its geometry alone: open no device or connection."`
+	Offline bool          `help:"Judge the file, its geometry and its voices alone: open no device or connection."`
 	For     time.Duration `default:"6s" help:"How long to listen and watch."`
 }
 
@@ -49,15 +49,15 @@ func (c checkCommand) Run(ctx context.Context, log *slog.Logger) error {
 			}
 		}
 	}
-	show(check.File(room))
-	if c.Offline {
-		return nil
+	show(append(check.File(room), check.Voices(ctx, room, log)))
+	var findings []check.Finding
+	if !c.Offline {
+		if room.Array.Live {
+			fmt.Fprintf(os.Stderr, "Listening for %v. Please talk.\n", c.For)
+		}
+		sound, camera := live.Open(room, log)
+		findings = check.Parts(ctx, room, check.Sources{Sound: sound, Camera: camera, For: c.For})
 	}
-	if room.Array.Live {
-		fmt.Fprintf(os.Stderr, "Listening for %v. Please talk.\n", c.For)
-	}
-	sound, camera := live.Open(room, log)
-	findings := check.Parts(ctx, room, check.Sources{Sound: sound, Camera: camera, For: c.For})
 	if ctx.Err() != nil {
 		return errors.New("interrupted")
 	}

@@ -94,7 +94,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	defer stopBroker()
-	return assemble(options, broker).run(ctx, options, broker.Address)
+	return assemble(ctx, options, broker).run(ctx, options, broker.Address)
 }
 
 func (d *daemon) run(ctx context.Context, options Options, broker string) error {
@@ -121,8 +121,9 @@ func (d *daemon) run(ctx context.Context, options Options, broker string) error 
 	return d.listen(ctx, &running)
 }
 
-func assemble(options Options, broker mqtt.Broker) *daemon {
-	room, m := options.Room, metrics.New(options.Room.Name)
+func assemble(ctx context.Context, options Options, broker mqtt.Broker) *daemon {
+	room, m, known := options.Room, metrics.New(options.Room.Name), acquaint(ctx, options)
+	m.SetBuild(known.model.Name())
 	d := &daemon{
 		room: room, sound: options.Sound, log: options.Log, metrics: m,
 		audio: newFeed(audioPart, room.Array.Live, m), video: newFeed(videoPart, room.Camera.Live, m), interrupted: true,
@@ -143,7 +144,9 @@ func assemble(options Options, broker mqtt.Broker) *daemon {
 		d.publisher.Discover(homeassistant.Discovery(room.Name, room.Sensing.Zones))
 	}
 	d.status = newStatus(d.log, m, func(payload []byte) { d.publisher.Retain(mqtt.StatusTopic, payload) })
+	d.status.set(voicesPart, known.condition, "model", known.model.Name(), "people", len(known.voices))
 	d.pipeline = pipeline.New(room.Sensing, pipeline.Options{
+		Model: known.model, Voices: known.voices,
 		Prefix: strings.ToLower(rand.Text()[:prefixLength]),
 		Timed:  func(stage string, took time.Duration) { m.Stage.WithLabelValues(stage).Observe(took.Seconds()) },
 	})

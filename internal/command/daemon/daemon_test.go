@@ -23,6 +23,8 @@ import (
 	"talkerd/internal/input/source"
 	"talkerd/internal/output/mqtt"
 	"talkerd/internal/pipeline"
+	"talkerd/internal/rig/simulator"
+	"talkerd/internal/rig/simulator/rig"
 	"talkerd/internal/rig/testrig/mosquitto"
 	"talkerd/picture"
 )
@@ -52,7 +54,7 @@ func connected(t *testing.T, log io.Writer) (*daemon, *mosquitto.Inbox) {
 	room.StateDir = t.TempDir()
 	inbox := broker.Subscribe(room.Name)
 	options := Options{Room: room, Camera: stalledCamera{}, Log: slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelWarn}))}
-	d := assemble(options, mqtt.Broker{Address: "tcp://" + broker.Port().Address})
+	d := assemble(t.Context(), options, mqtt.Broker{Address: "tcp://" + broker.Port().Address})
 	var publishing sync.WaitGroup
 	publishing.Go(func() { d.keepPublishing(t.Context(), "") })
 	t.Cleanup(func() {
@@ -165,5 +167,30 @@ func TestAPositionHasItsTimeAndANewTurnItsOnset(t *testing.T) {
 	err := json.Unmarshal([]byte(inbox.Latest("position")), &sent)
 	if event := inbox.Events()[0]; err != nil || sent.Time.Sub(captured).Abs() > time.Minute || event.Time.Sub(event.Onset) != 800*time.Millisecond {
 		t.Errorf("the position is %+v (%v), and the event %+v", sent, err, event)
+	}
+}
+
+func TestThoseHeardBeforeALongGapAreNotThoughtPresentAfterIt(t *testing.T) {
+	scene := simulator.NewScene(3, 6)
+	scene.People = []simulator.Person{simulator.Seated(2, 3, 270)}
+	scene.People[0].Talks = []simulator.Span{{Start: 0.5, End: 4}}
+	sensing, err := rig.Room(scene)
+	if err != nil {
+		t.Fatal(err)
+	}
+	steps := slices.Collect(scene.Steps())
+	for gap, present := range map[time.Duration]int{2 * time.Second: 1, 12 * time.Hour: 0} {
+		d := assemble(t.Context(), Options{Room: &config.Room{Name: "den", Sensing: sensing}, Log: slog.New(slog.DiscardHandler)}, mqtt.Broker{})
+		captured := time.Now()
+		for i, step := range steps {
+			if captured = captured.Add(source.BlockTime); i == len(steps)-5 {
+				d.interrupt()
+				captured = captured.Add(gap)
+			}
+			d.step(source.Block{Samples: step.Block, Captured: captured}, false)
+		}
+		if d.journal.Close(); len(d.pipeline.People()) != present {
+			t.Errorf("after %v, the people are %+v", gap, d.pipeline.People())
+		}
 	}
 }

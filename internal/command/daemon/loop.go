@@ -17,6 +17,8 @@ const (
 	behind = 5
 	// overloaded is the strain at which the status blames the host: three seconds of being behind.
 	overloaded = 30
+	// jitter is the longest wait between two blocks that is not taken for a gap in the sound.
+	jitter = time.Second
 	// tick is how often the daemon looks at its sources, with or without sound.
 	tick = 250 * time.Millisecond
 )
@@ -49,6 +51,9 @@ func (d *daemon) loop(ctx context.Context, blocks <-chan source.Block) (moved bo
 
 // step turns a block into a frame, and publishes it.
 func (d *daemon) step(block source.Block, shed bool) {
+	if gap := block.Captured.Sub(d.heard) - source.BlockTime; d.frames > 0 && gap > jitter {
+		d.pipeline.Skip(gap.Seconds())
+	}
 	d.frames++
 	d.heard, d.interrupted = block.Captured, false
 	pic, dropped := d.pictures.take(d.mediaTime(), block.Captured)

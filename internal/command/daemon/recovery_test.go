@@ -46,7 +46,7 @@ func TestALostSourceShowsInFiveSecondsAndIsBackInTen(t *testing.T) {
 		var card, camera flaky
 		room := config.ForFile("", true)
 		room.Array.Live, room.Camera.Live = true, true
-		d := assemble(Options{
+		d := assemble(t.Context(), Options{
 			Room: room, Log: slog.New(slog.DiscardHandler),
 			Sound: soundFunc(func(ctx context.Context, deliver func(source.Block)) error {
 				return card.run(ctx, func() { deliver(source.Block{Samples: pcm.NewBlock(1), Captured: time.Now()}) })

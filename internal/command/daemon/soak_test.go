@@ -66,7 +66,7 @@ func TestADayOfInputLeavesNothingGrowing(t *testing.T) {
 	room := &config.Room{Name: "den", Sensing: sensing, StateDir: t.TempDir(), HTTP: config.HTTP{Listen: freePort}}
 	options := Options{Room: room, Camera: stalledCamera{}, Log: slog.New(slog.DiscardHandler)}
 	before := measure()
-	d := assemble(options, broker)
+	d := assemble(t.Context(), options, broker)
 	var hours []usage
 	d.sound = hurried(d, day, *soakHours, func() {
 		now := measure()

@@ -19,9 +19,10 @@ const (
 	brokerPart  part = "mqtt"
 	httpPart    part = "http"
 	journalPart part = "journal"
+	voicesPart  part = "voices"
 )
 
-var parts = []part{audioPart, videoPart, brokerPart, httpPart, journalPart}
+var parts = []part{audioPart, videoPart, brokerPart, httpPart, journalPart, voicesPart}
 
 // state is how well a part works.
 type state string

@@ -84,7 +84,7 @@ func components(prefix string, zones []fusion.Zone) map[string]component {
 		},
 		"problem": {
 			Platform: "binary_sensor", Name: "Problem", Class: "problem", Category: "diagnostic", StateTopic: status, Attributes: status,
-			Template: "{{ 'ON' if 'offline' in value_json.values() or 'degraded' in [value_json.audio, value_json.journal, value_json.get('mqtt')] else 'OFF' }}",
+			Template: "{{ 'ON' if 'offline' in value_json.values() or 'degraded' in [value_json.audio, value_json.journal, value_json.voices, value_json.get('mqtt')] else 'OFF' }}",
 		},
 		"audio": health("Audio", "audio"),
 		"video": health("Video", "video"),

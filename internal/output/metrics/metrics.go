@@ -15,6 +15,7 @@ import (
 // Metrics is one daemon's instruments. Each is described where it is made, in New.
 type Metrics struct {
 	Registry *prometheus.Registry
+	build    *prometheus.GaugeVec
 
 	Health                  *prometheus.GaugeVec   // part, state
 	Failures                *prometheus.CounterVec // part
@@ -50,9 +51,9 @@ func New(room string) *Metrics {
 	gauge := func(name, help string) prometheus.Gauge { return gauges(name, help).WithLabelValues() }
 
 	gauges("room_info", "The room that this daemon serves.", "room").WithLabelValues(room).Set(1)
-	gauges("build_info", "The build of this daemon.", "version", "goversion").WithLabelValues(version.String(), runtime.Version()).Set(1)
 	return &Metrics{
 		Registry: registry,
+		build:    gauges("build_info", "The build of this daemon, and its speaker model.", "version", "goversion", "model"),
 
 		Health:          gauges("health", "1 for the state that a part is in, 0 for its other states.", "part", "state"),
 		Failures:        counters("failures_total", "Times that a part failed and was tried again.", "part"),
@@ -83,4 +84,9 @@ func New(room string) *Metrics {
 		Backlog:       gauge("journal_unpublished_events", "Events that the broker has yet to acknowledge."),
 		EventsDropped: counter("journal_dropped_events_total", "Events given up before they were published."),
 	}
+}
+
+// SetBuild states the build, and which speaker model it runs.
+func (m *Metrics) SetBuild(model string) {
+	m.build.WithLabelValues(version.String(), runtime.Version(), model).Set(1)
 }

@@ -104,3 +104,23 @@ func TestEachCommandsHelpHasAnExample(t *testing.T) {
 	version.wantExit(0)
 	version.find(version.stdout, `^talkerd \S+\n$`)
 }
+
+func TestAnEnrolledPersonIsNamedAndARefusedFileStopsNobodyElse(t *testing.T) {
+	t.Parallel()
+	r := newRoom(t, monologue(25))
+	r.http += "\nvoices: voices"
+	start(t, nil, "enrol", r.file(), "Ada Lovelace").wantExit(0)
+	write(t, r.path("voices/Ben.wav"), "")
+	checked := start(t, nil, "check", "--offline", r.file())
+	checked.wantExit(1)
+	wantText(t, "the findings", read(t, checked.stdout), "FAIL  voices", "Ben.wav")
+
+	daemon := r.run()
+	r.inbox.Await("status", `"voices":"degraded"`)
+	r.inbox.Await("status", "Ben.wav")
+	for _, topic := range []string{"state", "position", "events", "speakers", "people"} {
+		r.inbox.Await(topic, `"name":"Ada Lovelace"`)
+	}
+	daemon.stop()
+	r.wantSilent()
+}

@@ -6,7 +6,7 @@ import { capitalised, sentence } from "./words.js";
 
 /** The bottom of a level meter, in dBFS. */
 const FLOOR_DB = -80;
-const PARTS = { audio: "Sound", video: "Camera", mqtt: "Broker", journal: "Journal" };
+const PARTS = { audio: "Sound", video: "Camera", mqtt: "Broker", journal: "Journal", voices: "Voices" };
 
 const showMeters = list(
   find("microphones", HTMLElement),
@@ -57,5 +57,8 @@ export function showMicrophones(state) {
 
 /** @param {State} [state] */
 export function showHealth(state) {
-  showParts(Object.entries(PARTS).map(([part, name]) => ({ name, ...(state?.status[part] ?? { state: "unknown" }) })));
+  const parts = Object.entries(PARTS).filter(
+    ([part]) => part !== "voices" || state?.status.voices?.state === "degraded",
+  );
+  showParts(parts.map(([part, name]) => ({ name, ...(state?.status[part] ?? { state: "unknown" }) })));
 }
