@@ -8,6 +8,8 @@ import (
 const (
 	// crosstalkDwell is how long, in seconds, two must talk at once before the state says so: longer than an "mm-hm" and its hangover.
 	crosstalkDwell = 1.0
+	// reply is how long, in seconds, someone must talk in the holder's pause to take the turn: longer than an "mm-hm".
+	reply = 0.6
 	// farEndDwell is how long, in seconds, the loudspeakers must talk before the state says so.
 	farEndDwell = 0.2
 	// tick is less than any difference between media times that counts, in seconds.
@@ -83,17 +85,20 @@ func (ts *turns) lapse(events []Event, t float64) []Event {
 	return events
 }
 
-// challenge ends the turn if another talker has dominated for long enough, or the holder has fallen silent.
+// challenge ends the turn if another talker has dominated for long enough, or the holder has been silent for long enough.
 func (ts *turns) challenge(events []Event, frame Frame, evidence Evidence, dominated float64) []Event {
+	needed, fresh := ts.settings.Switch, evidence.Quiet < FramePeriod
 	if slices.ContainsFunc(frame.Others, func(other Who) bool { return other.Speaker == ts.turn.frame.Speaker }) {
 		ts.credit(frame, evidence)
-	} else if evidence.Quiet < FramePeriod {
+		needed *= 2
+	} else if fresh {
 		ts.turn.interjected += FramePeriod
 	}
+	paused := ts.speech.since > ts.turn.lastFrame+tick
 	switch {
-	case dominated >= ts.settings.Switch:
+	case dominated >= needed, paused && dominated >= reply:
 		return ts.end(events, frame.T)
-	case ts.speech.since > ts.turn.lastFrame+tick && evidence.Quiet < FramePeriod:
+	case paused && fresh:
 		return ts.lapse(events, frame.T)
 	default:
 		return events

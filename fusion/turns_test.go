@@ -80,6 +80,8 @@ func TestTurns(t *testing.T) {
 		"an mm-hm starts one from silence":   {newMeeting().hold(0.3, b).hold(2, Evidence{}), "new p-2 right, end p-2 right"},
 		"who keeps talking takes it":         {newMeeting().hold(2, a).hold(1, b), "new p-1 left, end p-1 left, new p-2 right"},
 		"nor does an mm-hm in a breath":      {newMeeting().hold(2, a).hold(0.1, Evidence{}).hold(0.5, b).fade(b).hold(2, a), "new p-1 left"},
+		"a reply takes it sooner":            {newMeeting().hold(2, a).hold(0.1, Evidence{}).hold(0.6, b), "new p-1 left, end p-1 left, new p-2 right"},
+		"it takes longer over the holder":    {newMeeting().hold(2, a).hold(1.5, over(b, a)).hold(1, a).hold(1.6, over(b, a)), "new p-1 left, end p-1 left, new p-2 right"},
 		"a late reply takes it as it ends":   {newMeeting().hold(2, a).hold(0.8, Evidence{}).hold(0.2, b), "new p-1 left, end p-1 left, new p-2 right"},
 		"a late id updates it":               {newMeeting().hold(0.3, talking(0, 1)).hold(2, a), "new  left, update p-1 left"},
 		"speech with no id does not take it": {newMeeting().hold(2, a).hold(0.3, Evidence{}).hold(3, talking(0, 1)).hold(1, a), "new p-1 left"},
