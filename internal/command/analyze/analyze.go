@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"talkerd/array"
+	"talkerd/internal/command/voices"
 	"talkerd/internal/input/models"
 	"talkerd/internal/output/report"
 	"talkerd/internal/pipeline"
@@ -26,6 +27,8 @@ type Options struct {
 	Input string
 	// Out is the folder for the results. It is made if need be.
 	Out string
+	// Voices is a folder of people to name, in place of the room file's.
+	Voices string
 	// Heatmaps also saves the heatmap of each frame of speech.
 	Heatmaps bool
 	// Progress, if not nil, is the terminal to draw a progress bar on.
@@ -53,6 +56,10 @@ func run(ctx context.Context, options Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	enrolled, err := voices.Load(ctx, model, cmp.Or(options.Voices, in.room.Voices), options.Log)
+	if err != nil {
+		return Summary{}, err
+	}
 
 	out, err := newFolder(options.Out)
 	if err != nil {
@@ -69,7 +76,7 @@ func run(ctx context.Context, options Options) (Summary, error) {
 		return Summary{}, err
 	}
 	page := report.New(in.title(), in.room.Sensing)
-	stages := pipeline.New(in.room.Sensing, pipeline.Options{Prefix: idPrefix, Model: model, Hindsight: true})
+	stages := pipeline.New(in.room.Sensing, pipeline.Options{Prefix: idPrefix, Model: model, Voices: enrolled, Hindsight: true})
 	faults := faultLog{log: options.Log, page: page}
 	bar := newProgress(options.Progress, in.duration)
 	defer bar.clear()
