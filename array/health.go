@@ -55,16 +55,20 @@ type vitals struct {
 	// follows is the average share of the room's swings in level that this one makes.
 	follows float64
 	// lively says that it has swung since it was last deaf, as steady hiss never does.
-	lively                          bool
-	dead, clipping, noisy, reversed suspicion
+	lively bool
+	signal
+	// muted is the suspicion of a channel that gives digital silence, and dead of one that gives too little.
+	muted, dead, clipping, noisy, reversed, duplicate suspicion
 }
 
 func (v *vitals) deaf() bool { return v.follows < following }
 
 func (v *vitals) condition() Condition {
 	switch {
-	case v.dead.holds:
+	case v.muted.holds, v.dead.holds:
 		return Dead
+	case v.duplicate.holds:
+		return Duplicate
 	case v.clipping.holds:
 		return Clipping
 	case v.noisy.holds:
@@ -76,7 +80,7 @@ func (v *vitals) condition() Condition {
 	}
 }
 
-// Health finds the microphones that do not work, by comparing each with the rest.
+// Health finds the channels that do not work, by comparing each with the rest and by what each carries.
 type Health struct {
 	geometry *Geometry
 	vitals   []vitals
@@ -84,28 +88,44 @@ type Health struct {
 	faults   []Fault
 	sorted   []float64
 	centred  []float32
+	// reference is nil until Overhear is called.
+	reference *reference
 }
 
 // NewHealth returns a Health that suspects no microphone of g.
 func NewHealth(g *Geometry) *Health {
 	h := &Health{geometry: g, vitals: make([]vitals, len(g.Microphones)), polarity: make([]float32, len(g.Microphones))}
 	for m := range h.vitals {
-		h.vitals[m].level, h.vitals[m].follows, h.polarity[m] = silenceDB, 1, 1
+		h.vitals[m] = vitals{level: silenceDB, follows: 1, signal: signal{proven: silenceDB}}
+		h.polarity[m] = 1
 	}
 	return h
 }
 
-// Listen takes in about 0.1 s of each microphone's samples, with full scale at 1.
+// Listen takes in 0.1 s of each microphone's samples, with full scale at 1.
 func (h *Health) Listen(samples [][]float32) {
+	sounding := 0
 	for m := range h.vitals {
-		h.measure(&h.vitals[m], samples[m])
+		if h.measure(&h.vitals[m], samples[m]); h.vitals[m].level > silenceDB {
+			sounding++
+		}
 	}
+	h.findCopies()
 	level := h.median(func(v *vitals) float64 { return v.level })
 	crest := h.median(func(v *vitals) float64 { return v.crest })
 	swing := h.swing()
+	if h.reference != nil && math.Abs(swing) > swingDB {
+		h.reference.sounded = true
+	}
 	for m := range h.vitals {
 		v := &h.vitals[m]
-		if math.Abs(swing) > swingDB {
+		// Dropouts and noise gates give digital silence too, which says nothing of any other fault.
+		if v.level == silenceDB {
+			v.muted.add(v.silence(sounding > 0))
+			continue
+		}
+		v.muted = suspicion{}
+		if math.Abs(swing) > swingDB && v.swing != 0 {
 			v.follows += averaging * (min(max(v.swing/swing, -1), 1) - v.follows)
 		}
 		if v.deaf() {
@@ -113,9 +133,9 @@ func (h *Health) Listen(samples [][]float32) {
 		} else if !v.lively && math.Abs(v.swing) > swingDB {
 			v.lively, v.noisy = true, suspicion{}
 		}
-		v.dead.vote(v.level <= silenceDB || v.level < level-deadDB || v.deaf() && v.level < level-swingDB && !v.noisy.holds, 1)
+		v.dead.vote(v.level < level-deadDB || v.deaf() && v.level < level-swingDB && !v.noisy.holds, 1)
 		v.noisy.vote(v.level > level+noisyDB && !v.lively || v.deaf() && (v.level > level || v.noisy.holds) && !v.dead.holds, 1)
-		v.clipping.vote(v.peak >= fullScale || v.level > silenceDB && v.crest < min(flatCrest, flatShare*crest), clipForgiveness)
+		v.clipping.vote(v.peak >= fullScale || v.crest < min(flatCrest, flatShare*crest), clipForgiveness)
 	}
 	h.conclude()
 }
@@ -149,9 +169,8 @@ func (h *Health) measure(v *vitals, samples []float32) {
 		v.level, v.crest = max(10*math.Log10(power), silenceDB), float64(vec.MaxAbs(h.centred))/math.Sqrt(power)
 	}
 	v.swing = v.level - before
-	// Mute buttons and gates give zeros too, so the first signal after them is not held against the microphone.
-	if before == silenceDB && v.level > silenceDB {
-		v.dead = suspicion{}
+	if v.level > silenceDB {
+		v.hear(h.centred, v.level, v.muted.evidence > 0)
 	}
 	if min(before, v.level) == silenceDB {
 		v.swing = 0
@@ -187,32 +206,44 @@ func (h *Health) Agree(agreement []float64) {
 	h.conclude()
 }
 
-// conclude lists the faults and sets the polarities. Clipped microphones are
-// still used if they are most of those that work: then the gain is at fault.
+// conclude lists the faults and sets the polarities. Clipped microphones are still used if they are
+// most of those that work: then the gain is at fault. Of copies, one is used if nothing else works.
 func (h *Health) conclude() {
-	h.faults = h.faults[:0]
-	clipping, working := 0, 0
+	clipping, working, lifeless := 0, 0, true
 	for m := range h.vitals {
-		condition := h.vitals[m].condition()
-		if condition != "" {
-			h.faults = append(h.faults, Fault{h.geometry.Microphones[m].Channel, condition})
-		}
+		v := &h.vitals[m]
+		condition := v.condition()
 		if condition == Clipping {
 			clipping++
 		}
-		if condition != Dead && condition != Noisy {
+		if condition != Dead && condition != Noisy && condition != Duplicate {
 			working++
 		}
+		lifeless = lifeless && (v.muted.holds || v.lifeless() != "")
 	}
+	h.faults = h.faults[:0]
 	for m := range h.vitals {
-		switch v := &h.vitals[m]; {
-		case v.dead.holds, v.noisy.holds, v.clipping.holds && 2*clipping < working && working-clipping >= 3:
+		v := &h.vitals[m]
+		condition := v.condition()
+		switch {
+		case condition == Duplicate && working == 0:
+			h.polarity[m], working = 1, 1
+		case condition == Dead, condition == Duplicate, v.noisy.holds, condition == Clipping && 2*clipping < working && working-clipping >= 3:
 			h.polarity[m] = 0
 		case v.reversed.holds:
 			h.polarity[m] = -1
 		default:
 			h.polarity[m] = 1
 		}
+		if lifeless && !v.muted.holds {
+			condition = v.lifeless()
+		}
+		if condition != "" {
+			h.faults = append(h.faults, Fault{h.geometry.Microphones[m].Channel, condition})
+		}
+	}
+	if h.reference != nil && h.reference.holds {
+		h.faults = append(h.faults, Fault{h.reference.channel, Miswired})
 	}
 }
 
@@ -228,5 +259,5 @@ func (h *Health) Levels() (levels [MaxMicrophones]float32) {
 	return levels
 }
 
-// Faults returns the microphones at fault. Later calls of Listen and Agree overwrite them.
+// Faults returns the channels at fault. Later calls of Listen, Agree and Overhear overwrite them.
 func (h *Health) Faults() []Fault { return h.faults }

@@ -96,7 +96,9 @@ func (h *hearing) listen(t float64, block [][]float32) (spoke bool) {
 		var reference []float32
 		if h.reference != nil {
 			h.reference.Push(block[h.room.Reference-1][from:to])
-			reference = h.reference.Power
+			if h.health.Overhear(h.room.Reference, h.reference.Bins, h.bins) {
+				reference = h.reference.Power
+			}
 		}
 		hop := h.analyzer.Analyze(h.pool(), reference)
 		if h.correlator != nil {

@@ -55,7 +55,10 @@ func width(pairs [][2]int, microphones []array.Microphone) (metres float64) {
 }
 
 func correctPreset(draft *config.Draft, stated config.Array, solution resect.Solution) {
-	if solution.Mirrored { // A board that is turned over shows its mirror image.
+	// A board that is turned over, or round, shows its mirror image.
+	if solution.Mirrored && stated.Upright {
+		stated.Yaw = 180 - stated.Yaw
+	} else if solution.Mirrored {
 		stated.Yaw = -stated.Yaw
 		facing := "down"
 		if stated.FacesDown {

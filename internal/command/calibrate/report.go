@@ -27,7 +27,7 @@ func report(stated *array.Geometry, spots []Spot, faults []array.Fault, solution
 		line("  - %s", slip)
 	}
 	for _, fault := range faults {
-		line("Channel %d is %s; see `talkerd check`.", fault.Channel, fault.Condition)
+		line("Channel %d %s; %s.", fault.Channel, fault.Condition.Symptom(), fault.Remedy())
 	}
 	if len(solution.Slips) > 0 && len(spots) == resect.MinSpots {
 		line("Three spots fix an offset only roughly, and in the wrong order they look like a mirror image. Five are safer.")

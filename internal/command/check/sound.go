@@ -50,6 +50,9 @@ func (s *samples) sound(room *config.Room) []Finding {
 		}
 		findings = append(findings, finding)
 	}
+	if fault := (array.Fault{Channel: room.Sensing.Reference, Condition: array.Miswired}); slices.Contains(s.faults, fault) {
+		findings = append(findings, found(Failed, fmt.Sprint("channel ", fault.Channel), "%s; %s", fault.Condition.Symptom(), fault.Remedy()))
+	}
 	return append(findings, s.talker(slices.Max(loudest)))
 }
 

@@ -65,16 +65,26 @@ func Truth(room pipeline.Room, truth simulator.Truth) scoring.Truth {
 	if truth.Speaker == "" {
 		return row
 	}
-	round := func(value float64) float64 { return math.Round(value*1000) / 1000 }
 	for i, edge := range truth.Box {
 		row.Box[i] = round(edge)
 	}
-	observes := room.Array.Observes(room.Area)
-	if observes != array.Nothing && !room.Array.Ranging() {
-		row.Azimuth = fusion.Measured(round(truth.Azimuth))
-	}
-	if observes == array.Position || observes == array.Bearing && room.Calibration != nil {
-		row.X, row.Y = fusion.Measured(round(truth.Mouth.X)), fusion.Measured(round(truth.Mouth.Y))
+	holder := place(room, truth.Talker)
+	row.X, row.Y, row.Azimuth = holder.X, holder.Y, holder.Azimuth
+	for _, other := range truth.Others {
+		row.Others = append(row.Others, place(room, other))
 	}
 	return row
 }
+
+func place(room pipeline.Room, talker simulator.Talker) scoring.Other {
+	known, observes := scoring.Other{Speaker: scoring.Label(talker.Speaker)}, room.Array.Observes(room.Area)
+	if observes != array.Nothing && !room.Array.Ranging() {
+		known.Azimuth = fusion.Measured(round(talker.Azimuth))
+	}
+	if observes == array.Position || observes == array.Bearing && room.Calibration != nil {
+		known.X, known.Y = fusion.Measured(round(talker.Mouth.X)), fusion.Measured(round(talker.Mouth.Y))
+	}
+	return known
+}
+
+func round(value float64) float64 { return math.Round(value*1000) / 1000 }
