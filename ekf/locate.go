@@ -72,6 +72,8 @@ func (t *Tracker) locate(k *source, own *tdoa.Correlation) {
 	}
 	if jumped && t.space.apart(k.fit.position(), k.position()) > human.SamePlace+k.reach(t.now) {
 		t.list.rename(k)
+	} else if jumped && !k.still() && t.space.ranging {
+		k.turn(t.now)
 	}
 	t.move(k, &k.fit)
 }

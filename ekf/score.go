@@ -7,10 +7,9 @@ const (
 	starting, stopping = 0.02, 0.03
 	// missed is the likelihood ratio of a frame in which a source is not heard: it may only pause between words.
 	missed = 0.6
-	// A frame of speech adds these log-likelihood ratios to the existence of a source: one if it has no
-	// pitch, and else one that rises with the source's voicing, within bounds. A keyboard's voicing is
-	// near zero, and a talker's about 4.
-	unvoicedRatio, voicingSlope, leastVoiced, mostVoiced = 0.2, 0.3, -0.1, 2.5
+	// A frame of speech adds speechRatio to the log-odds of a source's existence, and voicingSlope times its voicing
+	// in excess of noiseVoicing of its score. A keyboard's voicing is near zero, and a talker's a quarter of their score.
+	speechRatio, voicingSlope, noiseVoicing = 0.5, 0.3, 0.12
 	// A click takes clickRatio off, since keys click ten times as often as a voice does, and a frame without speech silenceRatio.
 	clickRatio, silenceRatio = 2.5, 1.0
 	// certainty bounds log-odds, so that whoever was typing is believed soon after they begin to speak.
@@ -66,10 +65,8 @@ func (t *Tracker) talkerRatio(k *source, in Input) float64 {
 	if !in.Speech {
 		return -silenceRatio
 	}
-	ratio := unvoicedRatio
-	if voicing := in.Frame.Voicing(k.fit.lengths); voicing != 0 {
-		ratio = min(max(voicingSlope*voicing, 0)+leastVoiced, mostVoiced)
-	}
+	ratio := speechRatio + voicingSlope*(in.Frame.Voicing(k.fit.lengths)-noiseVoicing*k.fit.score)
+	ratio = min(max(ratio, -speechRatio), clickRatio)
 	if k != t.heard[0] {
 		ratio = min(ratio, 0)
 	} else if in.Click {

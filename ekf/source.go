@@ -1,6 +1,8 @@
 package ekf
 
 import (
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"talkerd/internal/human"
 	"talkerd/tdoa"
 )
@@ -10,6 +12,8 @@ const (
 	never = -1e6
 	// coasting is how long, in seconds, a source is followed unheard. After that it is only remembered.
 	coasting = 1.0
+	// turning is how long a walker takes to start, stop or turn, in seconds.
+	turning = 0.4
 	// smoothing is the weight of the newest frame in a source's averages.
 	smoothing = 0.3
 	// A signature keeps between these shares of its evidence a frame. It keeps the most if
@@ -92,6 +96,12 @@ func (k *source) learn(own *tdoa.Correlation) {
 	keep := max(longSignature*min(k.matched/k.clarity/stillMatch, 1), shortSignature)
 	k.signature.Learn(own, float32(keep))
 	k.depth = keep*k.depth + 1
+}
+
+// turn gives a fit that owes nothing to the filter the velocity that would have brought the source there.
+func (k *source) turn(now float64) {
+	step := r3.Scale(1/(now-k.moved+turning), r3.Sub(k.fit.position(), k.position()))
+	k.fit.mean[stateVX], k.fit.mean[stateVY] = k.mean[stateVX]+step.X, k.mean[stateVY]+step.Y
 }
 
 // move takes in a fit, and the covariance that it alone leaves.

@@ -16,7 +16,7 @@ const (
 	takeover = 1.4
 	// A track of less existence than noise is none of the talkers. While a stranger speaks it needs
 	// probable, since it may be their echo, and to be listed beside the dominant talker it needs confirmed.
-	noise, probable, confirmed = 0.2, 0.8, 0.93
+	noise, probable, confirmed = 0.2, 0.7, 0.93
 	// strangerFrames is how many frames of speech that no track explains are put down to a stranger who has been heard.
 	strangerFrames = 10
 	// stale is how long, in seconds, the dominant talker's place outlasts their track.
@@ -29,7 +29,7 @@ type Attention struct {
 	centroid r2.Vec
 	area     floor.Polygon
 	zones    Zones
-	bearing  bool
+	observes array.Observability
 	hangover float64
 
 	dominant ekf.Track
@@ -46,8 +46,7 @@ type Focus struct {
 	Speaking bool
 	Quiet    float64
 	// Fresh says that this frame's speech is theirs.
-	Fresh     bool
-	Crosstalk bool
+	Fresh bool
 	// Track is the dominant talker's, or nil. The next frame overwrites it.
 	Track *ekf.Track
 	// Others are the room's other talkers who speak at the same time, strongest first. The next frame overwrites them.
@@ -58,7 +57,7 @@ type Focus struct {
 // be nil, and in ignore zones. observes is what the array at centroid can measure.
 // Speech outlasts its last word by hangover seconds.
 func NewAttention(area floor.Polygon, zones Zones, centroid r2.Vec, observes array.Observability, hangover float64) *Attention {
-	a := &Attention{centroid: centroid, area: area, zones: zones, bearing: observes >= array.Bearing, hangover: hangover}
+	a := &Attention{centroid: centroid, area: area, zones: zones, observes: observes, hangover: hangover}
 	a.Reset()
 	return a
 }
@@ -73,7 +72,7 @@ func (a *Attention) Place(track *ekf.Track) Place {
 	if track == nil {
 		return Place{}
 	}
-	return Place{Point: floor.Below(track.Position), Located: track.Located, Azimuth: Measure{track.Azimuth, a.bearing}}
+	return Place{Point: floor.Below(track.Position), Located: track.Located, Azimuth: Measure{track.Azimuth, a.observes >= array.Bearing}}
 }
 
 // Sound is what was heard in one frame.
@@ -99,14 +98,14 @@ func (a *Attention) Attend(t float64, sound Sound) Focus {
 	if sound.Speech && len(a.talkers) == 0 {
 		a.patience = max(a.patience-1, 0)
 	}
-	held := slices.IndexFunc(a.talkers, func(track ekf.Track) bool { return track.ID == a.dominant.ID })
-	if masked := sound.Speech && held == 0; !masked && t-a.lastWord > a.hangover+tick {
+	if t-a.lastWord > a.hangover+tick {
 		a.dominant = ekf.Track{}
 		return Focus{}
 	}
 
 	focus := Focus{Speaking: true, Quiet: t - a.lastWord, Fresh: fresh}
 	if len(a.talkers) > 0 {
+		held := slices.IndexFunc(a.talkers, func(track ekf.Track) bool { return track.ID == a.dominant.ID })
 		if held < 0 || a.talkers[0].Activity > takeover*a.talkers[held].Activity {
 			held = 0
 		}
@@ -115,7 +114,6 @@ func (a *Attention) Attend(t float64, sound Sound) Focus {
 		focus.Others = slices.DeleteFunc(a.talkers, func(track ekf.Track) bool {
 			return track.ID == a.dominant.ID || track.Existence < confirmed || track.Speech < 0.5 || track.LastHeard < a.dominant.Onset
 		})
-		focus.Crosstalk = len(focus.Others) > 0
 	}
 	if a.dominant.ID != 0 && t-a.lastTrack <= stale {
 		focus.Track = &a.dominant
@@ -133,7 +131,7 @@ func (a *Attention) gather(sound Sound) (heard bool) {
 			if track.Heard {
 				a.patience = strangerFrames
 			}
-		case a.patience == 0 || track.Existence > probable:
+		case a.patience == 0 || track.Existence > probable && track.Speech > 0.5:
 			a.talkers, heard = append(a.talkers, *track), heard || track.Heard
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"talkerd/array"
 	"talkerd/ekf"
 	"talkerd/floor"
 )
@@ -13,6 +14,8 @@ import (
 const (
 	// areaGrace is how far, in metres, a talker may be measured outside the area and still be in it.
 	areaGrace = 0.1
+	// surelyOutside is how far is too far, whatever the sigma. That grows with the range, and would be small for a talker inside.
+	surelyOutside = 1.5
 	// sightGrace is how far, in metres, someone may be seen outside the area and still be in it, and
 	// sightWidth how many degrees off a bearing they may be seen and still be its source.
 	sightGrace, sightWidth = 0.3, 12.0
@@ -22,8 +25,9 @@ const (
 // more than twice its sigma not to be. A bearing is judged by the people seen on it, or with nobody there, by the zones that it points at.
 func (a *Attention) wanted(track *ekf.Track, people []r2.Vec) bool {
 	place := a.Place(track)
-	if place.Located {
-		return a.admits(place, areaGrace+2*track.Sigma)
+	if a.observes == array.Position {
+		place.Located = true
+		return a.admits(place, min(areaGrace+2*track.Sigma, surelyOutside))
 	}
 	if !place.Azimuth.Known {
 		return true
