@@ -11,7 +11,7 @@
 // the last second. That is measured on frames which the weights have not seen,
 // so chance correlations cancel, and the total says how far the heat can be trusted.
 //
-// The lag between sound and picture, which the paper takes to be zero, is learned from the talker's face.
+// The lag between sound and picture, which the paper takes to be zero, is the caller's to give.
 package cca
 
 import (
@@ -40,12 +40,11 @@ const (
 
 // Correlator follows a room's sound and pictures.
 type Correlator struct {
-	sound     sound
-	flow      *flow.Estimator
-	motion    Motion
-	parts     *parts
-	window    window
-	synchrony synchrony
+	sound  sound
+	flow   *flow.Estimator
+	motion Motion
+	parts  *parts
+	window window
 
 	middle *picture.Picture
 	before float64 // time of the picture before middle
@@ -69,8 +68,8 @@ func NewCorrelator() *Correlator {
 // Hear takes in the next hop's MFCCs, c0 first. The hops so far are the clock that pictures are timed by.
 func (c *Correlator) Hear(mfcc []float32) { c.sound.add(mfcc) }
 
-// See takes in the next picture, and reports whether that gave new Motion and Heat.
-func (c *Correlator) See(view *change.View) bool {
+// See takes in the next picture, which is lag seconds behind its sound, and reports whether that gave new Motion and Heat.
+func (c *Correlator) See(view *change.View, lag float64) bool {
 	middle, before := c.middle, c.before
 	if middle != nil && math.Abs(view.T-middle.T) < shortestGap {
 		return false
@@ -94,7 +93,7 @@ func (c *Correlator) See(view *change.View) bool {
 		c.shares[moved] = 0
 	}
 	c.window.add(frame{motion, middle.T, view.T})
-	c.correlate()
+	c.correlate(lag)
 	c.paint()
 	return true
 }
@@ -108,18 +107,13 @@ func (c *Correlator) Trust() float64 {
 	return min(max(correlation/fullTrust, 0), 1)
 }
 
-// newestHeard returns the newest frame whose sound is in, or nil, and how many frames old it is.
-func (c *Correlator) newestHeard() (f *frame, age int) {
-	for f = c.window.back(0); f != nil && !c.sound.covers(f.to-c.Lag()); f = c.window.back(age) {
-		age++
-	}
-	return f, age
-}
-
 // correlate scores the newest frame whose sound is in, and then learns from it.
-func (c *Correlator) correlate() {
-	f, age := c.newestHeard()
-	lag := c.Lag()
+func (c *Correlator) correlate(lag float64) {
+	f, age := c.window.back(0), 0
+	for f != nil && !c.sound.covers(f.to-lag) {
+		age++
+		f = c.window.back(age)
+	}
 	if f == nil {
 		return
 	}

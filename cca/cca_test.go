@@ -56,7 +56,7 @@ func watchBobbing(soundSeed uint64) *Correlator {
 	c, watcher := NewCorrelator(), change.NewWatcher()
 	for n := range 200 {
 		hear(c, soundSeed, n)
-		c.See(watcher.Look(bobbing(n)))
+		c.See(watcher.Look(bobbing(n)), 0)
 	}
 	return c
 }
@@ -67,12 +67,12 @@ func TestVelocityAndAccelerationAreThoseOfAFall(t *testing.T) {
 	forward.Y.V[0], backward.Y.V[0] = speed+gravity/2, -speed+gravity/2
 	forward.X.V[1], backward.X.V[1] = 3, -3
 	m.set(forward, backward, before, after)
-	if m.Acceleration.Y.V[0] != gravity || m.Speed.V[1] != 3 || m.Jolt.V[1] != 0 {
-		t.Errorf("a fall accelerates by %g, and a glide has speed %g and acceleration %g", m.Acceleration.Y.V[0], m.Speed.V[1], m.Jolt.V[1])
+	if m.Acceleration.Y.V[0] != gravity || m.Speed.V[1] != 3 || m.AccelerationNorm.V[1] != 0 {
+		t.Errorf("a fall accelerates by %g, and a glide has speed %g and acceleration %g", m.Acceleration.Y.V[0], m.Speed.V[1], m.AccelerationNorm.V[1])
 	}
 	forward.X.V[1] = 6
-	if m.set(forward, backward, before, 2*after); m.Speed.V[1] != 3 || m.Jolt.V[1] != 0 {
-		t.Errorf("across a lost picture, a glide has speed %g and acceleration %g", m.Speed.V[1], m.Jolt.V[1])
+	if m.set(forward, backward, before, 2*after); m.Speed.V[1] != 3 || m.AccelerationNorm.V[1] != 0 {
+		t.Errorf("across a lost picture, a glide has speed %g and acceleration %g", m.Speed.V[1], m.AccelerationNorm.V[1])
 	}
 }
 
@@ -100,7 +100,7 @@ func TestMotionFromBeforeALongPauseIsNotFittedToOtherSound(t *testing.T) {
 	c, watcher := NewCorrelator(), change.NewWatcher()
 	for n := range talk + pause + 30 {
 		if hear(c, 1, n); n < talk || n >= talk+pause {
-			c.See(watcher.Look(bobbing(n)))
+			c.See(watcher.Look(bobbing(n)), 0)
 		}
 	}
 	var video, audio []float64
@@ -126,37 +126,6 @@ func TestAnUnrelatedSoundIsNotTrusted(t *testing.T) {
 	}
 }
 
-// watchFaces plays 30 s of sound, with a talker whose mouth follows a rhythm lag
-// seconds late. It returns by how much that face outscored a listener's, a frame.
-func watchFaces(c *Correlator, seed uint64, lag float64) (lead float64) {
-	const frames = 300
-	var talker, listener Faces
-	for n := range frames {
-		hear(c, 1, n)
-		f := frame{from: float64(n) / 10, to: float64(n+1) / 10}
-		c.window.add(f)
-		opens := func(seed uint64) float32 { return float32(rhythm(seed, f.to-lag) - rhythm(seed, f.from-lag)) }
-		talker.Push(Face{opens(seed) + opens(7), opens(8), opens(9)})
-		listener.Push(Face{opens(10) + opens(11), opens(12), opens(13)})
-		lead += (c.InStep(&talker) - c.InStep(&listener)) / frames
-		c.Learn(&talker)
-	}
-	return lead
-}
-
-func TestTheLagIsFoundAndTellsTheTalker(t *testing.T) {
-	for _, lag := range []float64{-0.2, 0, 0.14, 0.7} {
-		c := NewCorrelator()
-		if lead := watchFaces(c, 1, lag); math.Abs(c.Lag()-lag) > 0.03 || lead < 0.08 {
-			t.Errorf("a lag of %g s is put at %.2f, and the talker leads by %.2f", lag, c.Lag(), lead)
-		}
-	}
-	c := NewCorrelator()
-	if lead := watchFaces(c, 2, 0.3); c.Lag() != 0 || math.Abs(lead) > 0.02 {
-		t.Errorf("with an unrelated sound the lag is %.2f, and the lead %.2f", c.Lag(), lead)
-	}
-}
-
 func BenchmarkSee(b *testing.B) {
 	c, watcher := NewCorrelator(), change.NewWatcher()
 	for n := 0; b.Loop(); n++ {
@@ -164,6 +133,6 @@ func BenchmarkSee(b *testing.B) {
 		hear(c, 1, n)
 		view := watcher.Look(bobbing(n))
 		b.StartTimer()
-		c.See(view)
+		c.See(view, 0)
 	}
 }

@@ -20,8 +20,8 @@ const tick = 0.1
 // 160ths of the picture's width and 90ths of its height, and time in tenths of a second.
 type Motion struct {
 	Velocity, Acceleration flow.Field
-	// Speed and Jolt are their magnitudes.
-	Speed, Jolt *picture.Map
+	// Speed and AccelerationNorm are their magnitudes.
+	Speed, AccelerationNorm *picture.Map
 }
 
 func newMap() *picture.Map { return picture.NewMap(Width, Height) }
@@ -41,7 +41,7 @@ func (m Motion) set(forward, backward flow.Field, before, after float64) {
 	axis(m.Velocity.X, m.Acceleration.X, forward.X, backward.X)
 	axis(m.Velocity.Y, m.Acceleration.Y, forward.Y, backward.Y)
 	magnitude(m.Speed, m.Velocity)
-	magnitude(m.Jolt, m.Acceleration)
+	magnitude(m.AccelerationNorm, m.Acceleration)
 }
 
 func magnitude(dst *picture.Map, f flow.Field) {

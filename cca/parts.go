@@ -33,8 +33,8 @@ const (
 	planeCount
 )
 
-// partMotion is the compressed mean motion of each part in one frame.
-type partMotion struct{ fall, jolt [partCount]float32 }
+// partMotion is each part's mean downward velocity and size of acceleration in one frame, compressed.
+type partMotion struct{ velocity, acceleration [partCount]float32 }
 
 // parts divides what moves into segments in each frame, and gathers the segments into parts that last across frames.
 type parts struct {
@@ -90,7 +90,7 @@ func (p *parts) describe(count int, motion Motion) {
 		for d, v := range [kmeans.Dimensions]float32{
 			float32(cell % Width), float32(cell / Width),
 			lastingColour * p.planes[luma].V[cell], lastingColour * p.planes[blue].V[cell], lastingColour * p.planes[red].V[cell],
-			lastingMotion * motion.Speed.V[cell], lastingMotion * motion.Jolt.V[cell],
+			lastingMotion * motion.Speed.V[cell], lastingMotion * motion.AccelerationNorm.V[cell],
 		} {
 			point.Features[d] += v
 		}
@@ -108,14 +108,14 @@ func (p *parts) measure(motion Motion) (mean partMotion) {
 		part := p.owners[i]
 		size[part]++
 		across[part] += motion.Velocity.X.V[cell]
-		mean.fall[part] += motion.Velocity.Y.V[cell]
-		mean.jolt[part] += motion.Jolt.V[cell]
+		mean.velocity[part] += motion.Velocity.Y.V[cell]
+		mean.acceleration[part] += motion.AccelerationNorm.V[cell]
 	}
 	compress := func(v float32) float32 { return float32(math.Asinh(float64(v / slight))) }
 	for part, n := range size {
 		if n > 0 {
 			p.clusters.Shift(part, 0, across[part]/n/2) // a cell is two of Motion's units wide
-			mean.fall[part], mean.jolt[part] = compress(mean.fall[part]/n), compress(mean.jolt[part]/n)
+			mean.velocity[part], mean.acceleration[part] = compress(mean.velocity[part]/n), compress(mean.acceleration[part]/n)
 		}
 	}
 	return mean

@@ -57,11 +57,6 @@ func (s *sound) at(t float64) *[coefficients]float32 {
 	return &s.hops[max(min(hop, s.heard-1), s.heard-soundHops, 0)%soundHops]
 }
 
-// louder returns how much the loudness rose during f, if the picture is lag seconds late.
-func (s *sound) louder(f *frame, lag float64) float32 {
-	return s.at(f.to - lag)[0] - s.at(f.from - lag)[0]
-}
-
 // features returns the mean of the coefficients at two times, and then their change between them.
 func (s *sound) features(from, to float64) (features [2 * coefficients]float32) {
 	a, b := s.at(from), s.at(to)

@@ -14,8 +14,8 @@ const (
 	windowFrames = 160
 	// leastFrames are needed for a first analysis.
 	leastFrames = 10
-	// The parts that move most take part: topFall by velocity and topJolt by acceleration, the paper's m₁ and m₂.
-	topFall, topJolt = 32, 4
+	// The parts that move most take part: topVelocity by velocity and topAcceleration by acceleration, the paper's m₁ and m₂.
+	topVelocity, topAcceleration = 32, 4
 	// The ridges are in units of a video feature's variance, and of mfccUnit squared.
 	videoRidge, soundRidge = 0.3, 1.0
 	// leastSpread keeps a part that hardly moves from being scaled up to a full feature.
@@ -31,9 +31,9 @@ type frame struct {
 // feature returns the velocities of the parts, and then their accelerations.
 func (f *frame) feature(i int) float32 {
 	if i < partCount {
-		return f.fall[i]
+		return f.velocity[i]
 	}
-	return f.jolt[i-partCount]
+	return f.acceleration[i-partCount]
 }
 
 // window holds the recent frames, and the canonical weights last found from them.
@@ -65,7 +65,7 @@ func (w *window) back(age int) *frame {
 // forget clears a part's past.
 func (w *window) forget(part int) {
 	for i := range w.frames {
-		w.frames[i].fall[part], w.frames[i].jolt[part] = 0, 0
+		w.frames[i].velocity[part], w.frames[i].acceleration[part] = 0, 0
 	}
 	w.videoWeights[part], w.videoWeights[partCount+part] = 0, 0
 }
@@ -100,7 +100,7 @@ func (w *window) analyse(s *sound, lag float64, age int) {
 	byMotion := func(a, b int) int { return cmp.Compare(spreads[b], spreads[a]) }
 	slices.SortStableFunc(order[:partCount], byMotion)
 	slices.SortStableFunc(order[partCount:], byMotion)
-	top := append(order[:topFall], order[partCount:partCount+topJolt]...)
+	top := append(order[:topVelocity], order[partCount:partCount+topAcceleration]...)
 	w.videoSet.Series, w.videoSet.Ridge = w.videoSet.Series[:0], videoRidge
 	for _, i := range top {
 		spreads[i] += leastSpread

@@ -5,7 +5,9 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"talkerd/internal/human"
 	"talkerd/internal/vision/camera"
+	"talkerd/internal/vision/head"
 	"talkerd/picture"
 )
 
@@ -13,8 +15,6 @@ const (
 	// A body with its gestures reaches halfWidth to each side, and crown above the
 	// mouth. Someone seated is framed to the table or lap, lapBelow the mouth. All in metres.
 	halfWidth, crown, lapBelow = 0.34, 0.22, 0.55
-	// A talker whose mouth is above standsAbove metres is standing.
-	standsAbove = 1.4
 	// leastInView is the share of a body that must be in the picture for it to be framed.
 	leastInView = 0.25
 	// An edge of the box rests until it is slack out, as a share of the box's size, and then closes in by followGain a frame.
@@ -26,9 +26,9 @@ const (
 var wholePicture = picture.Box{0, 0, 1, 1}
 
 // projectBody returns the box round the body whose mouth is there, or an empty one if that is behind the camera.
-func projectBody(model camera.Model, mouth r3.Vec, standing bool) picture.Box {
+func projectBody(model camera.Model, mouth r3.Vec) picture.Box {
 	bottom := mouth.Z - lapBelow
-	if standing {
+	if mouth.Z > human.MouthHeight { // they stand
 		bottom = 0
 	}
 	box := picture.Box{math.Inf(1), math.Inf(1), math.Inf(-1), math.Inf(-1)}
@@ -52,8 +52,8 @@ func projectHead(model camera.Model, mouth r3.Vec) picture.Box {
 	if !ok {
 		return picture.Box{}
 	}
-	width := model.Focal * headMetres / model.Depth(mouth)
-	return picture.Box{at.X, at.Y, at.X + width, at.Y + width*model.Aspect}.Part(-0.5, -mouthRow, 0.5, 1-mouthRow)
+	width := model.Focal * head.Metres / model.Depth(mouth)
+	return picture.Box{at.X, at.Y, at.X + width, at.Y + width*model.Aspect}.Part(-0.5, -head.MouthRow, 0.5, 1-head.MouthRow)
 }
 
 // visible returns the part of body that is in the picture, or an empty box if that is too little.

@@ -1,14 +1,15 @@
-// Package framing decides where in the picture the talker is. The people seen,
-// their motion and heat, the array's track and the speaker's blob go in; one
-// box comes out, with the cues that it rests on, and a position where the
-// camera supplies the range to a bearing.
+// Package framing decides where in the picture the talker is. The people in
+// view, the array's track, the speaker's blob and a prior go in; one box comes
+// out, with the cues that it rests on, and a position where the camera supplies
+// the range to a bearing.
 //
-// A hidden Markov model follows which of the people holds the floor. Each cue
-// adds its log likelihood, scaled by how far it can be trusted at that moment.
+// Each cue gives each figure a log likelihood, and the largest sum wins. Every
+// cue has been filtered over time by its own stage, so none is accumulated here.
 package framing
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
@@ -16,18 +17,14 @@ import (
 	"talkerd/fusion"
 	"talkerd/internal/vision/camera"
 	"talkerd/internal/vision/figure"
-	"talkerd/internal/vision/lips"
+	"talkerd/internal/vision/speaking"
 	"talkerd/picture"
 )
 
 const (
-	// pauseSeconds after the last word, the floor is open.
-	pauseSeconds = 0.2
-	// restWeight is what motion counts for while nobody speaks: gestures start before the words.
-	restWeight = 0.5
-	// The log likelihood of a frame, for each unit of a figure's level in a blob that is trusted, and in the map of mutual information.
-	blobWeight, informationWeight = 0.9, 0.3
-	// strayFit is the fit of a track that an echo has led astray, which bounds the array's say in a frame.
+	// The weights of a blob that is trusted, of the map of mutual information, and of a track that is sure.
+	blobWeight, informationWeight, arrayWeight = 1.5, 1.0, 3.0
+	// strayFit is the fit of a track that an echo has led astray, which bounds what the array can say against a figure.
 	strayFit = 0.1
 )
 
@@ -35,9 +32,8 @@ const (
 type Talker struct {
 	// Track is the array's, or nil.
 	Track *ekf.Track
-	// Speaker is the diarizer's number, or 0, and Quiet the seconds since the last word.
+	// Speaker is the diarizer's number, or 0.
 	Speaker int
-	Quiet   float64
 	// Prior holds, by figure ID, the log odds from earlier frames that the figure is this speaker's body. One that is left out has 0.
 	Prior map[int]float64
 	// Blob is where the speaker moves, or nil, and BlobTrust from 0 to 1 how surely it is this talker's.
@@ -61,74 +57,93 @@ type Shot struct {
 	Sigma  float64
 }
 
-// Framer follows the talker from frame to frame.
+// A candidate is a figure who may be the talker.
+type candidate struct {
+	figure.Figure
+	speaking.Evidence
+	// ray is only set with a calibration.
+	ray ray
+}
+
+// Framer frames the talker from frame to frame.
 type Framer struct {
 	model    *camera.Model
 	centroid r2.Vec
-	lips     *lips.Meter
 
-	candidates candidates
-	speaker    int
-	posture    posture
+	candidates []candidate
 	shown      picture.Box
 }
 
 // NewFramer returns the Framer of a room whose array measures azimuths from centroid.
-func NewFramer(centroid r2.Vec) *Framer { return &Framer{centroid: centroid, lips: lips.NewMeter()} }
+func NewFramer(centroid r2.Vec) *Framer { return &Framer{centroid: centroid} }
 
-// Calibrate gives the camera's pose. Without one, the track cannot be put in the picture.
+// Calibrate gives the camera's pose, before any picture that it applies to. Without one, the track cannot be put in the picture.
 func (f *Framer) Calibrate(model camera.Model) { f.model = &model }
 
-// See takes in the people in a new picture, the likeliest first.
-func (f *Framer) See(figures []figure.Figure) { f.candidates.replace(figures) }
-
-// Rest takes in a frame in which nobody speaks.
-func (f *Framer) Rest() {
-	f.candidates.pass(silentHandover, byPrior)
-	f.candidates.observe(func(c *candidate) evidence { return evidence{byMotion: restWeight * c.motion} })
+// See takes in the people in a new picture, and what it says of each one's speech. evidence may be nil.
+func (f *Framer) See(figures []figure.Figure, evidence []speaking.Evidence) {
+	f.candidates = slices.Grow(f.candidates[:0], len(figures))[:len(figures)]
+	for i := range figures {
+		c := &f.candidates[i]
+		if f.model != nil {
+			c.ray.cast(f.model, &figures[i])
+		}
+		if c.Figure, c.Evidence = figures[i], (speaking.Evidence{}); evidence != nil {
+			c.Evidence = evidence[i]
+		}
+	}
 }
 
-// Frame returns the shot of a frame in which someone speaks.
+// Frame returns the shot of the frame's dominant talker, with a box that is steady from frame to frame.
 func (f *Framer) Frame(talker Talker) Shot {
-	if f.model == nil {
-		talker.Track = nil
+	shot := f.shoot(talker, true)
+	if shot.Box.Area() > 0 {
+		f.shown = steady(f.shown, shot.Box)
+		shot.Box = f.shown
 	}
-	f.follow(talker)
-	var shot Shot
-	if track := talker.Track; track != nil && track.Located {
-		shot = f.atPosition(track)
-	} else if best := f.candidates.likeliest(talker.Prior); best != nil {
-		shot = f.onFigure(best, track)
-	}
-	if shot.Box = visible(shot.Box); shot.Box.Area() == 0 {
-		return Shot{}
-	}
-	f.shown = steady(f.shown, shot.Box)
-	shot.Box = f.shown
 	return shot
 }
 
-// follow takes the model one frame on.
-func (f *Framer) follow(talker Talker) {
-	if talker.Quiet > pauseSeconds {
-		f.candidates.pass(pauseHandover, byPrior)
-	} else {
-		f.candidates.pass(handover, byPrior)
+// At returns the shot of whoever is at track, by geometry alone. It changes nothing, so it serves any number of tracks a frame.
+func (f *Framer) At(track *ekf.Track) Shot {
+	if f.model == nil {
+		return Shot{}
 	}
-	if talker.Speaker != 0 && talker.Speaker != f.speaker {
-		f.speaker = talker.Speaker
-		f.candidates.pass(voiceHandover, byRecentMotion)
-	}
-	f.candidates.observe(func(c *candidate) evidence {
-		e := evidence{
-			byMotion:      c.motion,
-			byBlob:        blobWeight * talker.BlobTrust * talker.BlobTrust * c.level(talker.Blob),
-			byInformation: informationWeight * c.level(talker.Information),
+	return f.shoot(Talker{Track: track}, false)
+}
+
+// cueOrder names the terms of a score.
+var cueOrder = [...]fusion.Cues{fusion.CCA, fusion.Eigenblob, fusion.MI, fusion.Array}
+
+// choose returns the likeliest talker and the cues that favour them over the average person, or nil if the talker is out of view.
+func (f *Framer) choose(talker Talker, dominant bool) (best *candidate, cues fusion.Cues) {
+	var bestTerms, means [len(cueOrder)]float64
+	bestScore := 0.0 // that of someone out of view
+	for i := range f.candidates {
+		c := &f.candidates[i]
+		terms := [len(cueOrder)]float64{0, blobWeight * talker.BlobTrust * c.Share(talker.Blob), informationWeight * c.Share(talker.Information)}
+		if dominant {
+			terms[0] = c.Odds
 		}
 		if track := talker.Track; track != nil {
-			c.spot = locate(*f.model, c.Head, track, f.centroid)
-			e[byArray] = track.Confidence * math.Log(c.spot.fit+strayFit)
+			fit := c.ray.locate(track, f.centroid).fit
+			if fit < 1 && (track.Located || fit < strayFit && track.Confidence > 0.5) {
+				continue // the talker is surely elsewhere
+			}
+			terms[3] = arrayWeight * track.Confidence * math.Log(fit+strayFit)
 		}
-		return e
-	})
+		score := talker.Prior[c.ID]
+		for k, term := range terms {
+			score, means[k] = score+term, means[k]+term/float64(len(f.candidates))
+		}
+		if score > bestScore || best == nil && terms[3] > 0 {
+			best, bestScore, bestTerms = c, score, terms
+		}
+	}
+	for k, term := range bestTerms {
+		if term > 0 && term >= means[k] {
+			cues |= cueOrder[k]
+		}
+	}
+	return best, cues
 }

@@ -13,6 +13,8 @@ import (
 	"talkerd/internal/rig/simulator/render"
 	"talkerd/internal/vision/camera"
 	"talkerd/internal/vision/figure"
+	"talkerd/internal/vision/head"
+	"talkerd/internal/vision/speaking"
 	"talkerd/picture"
 )
 
@@ -32,22 +34,24 @@ func bodyOf(mouth r3.Vec) picture.Box {
 }
 
 // watching returns a calibrated Framer that sees people with those mouths.
-func watching(tb testing.TB, mouths ...r3.Vec) *Framer {
+func watching(tb testing.TB, mouths ...r3.Vec) *Framer { return weighing(tb, nil, mouths...) }
+
+func weighing(tb testing.TB, evidence []speaking.Evidence, mouths ...r3.Vec) *Framer {
 	calibration, err := camera.FromPose(lensAt, lookAt, 90)
 	if err != nil {
 		tb.Fatal(err)
 	}
 	var figures []figure.Figure
 	for i, mouth := range mouths {
-		left, _ := lens.Project(r3.Add(mouth, r3.Vec{X: -0.1}))
-		right, _ := lens.Project(r3.Add(mouth, r3.Vec{X: 0.1}))
+		left, _ := lens.Project(r3.Add(mouth, r3.Vec{X: -head.Metres / 2}))
+		right, _ := lens.Project(r3.Add(mouth, r3.Vec{X: head.Metres / 2}))
 		tall := 1.2 * (right.X - left.X) * 16 / 9
-		head := picture.Box{left.X, left.Y - 0.7*tall, right.X, left.Y + 0.3*tall}
-		figures = append(figures, figure.Figure{ID: i + 1, Head: head, Body: bodyOf(mouth), Likeness: 1})
+		box := picture.Box{left.X, left.Y - head.MouthRow*tall, right.X, left.Y + (1-head.MouthRow)*tall}
+		figures = append(figures, figure.Figure{ID: i + 1, Head: box, Body: bodyOf(mouth)})
 	}
 	f := NewFramer(table)
 	f.Calibrate(calibration.Likely())
-	f.See(figures)
+	f.See(figures, evidence)
 	return f
 }
 
@@ -62,13 +66,6 @@ func positionOf(mouth r3.Vec) *ekf.Track {
 	return track
 }
 
-func halfASecond(f *Framer, talker Talker) (shot Shot) {
-	for range 5 {
-		shot = f.Frame(talker)
-	}
-	return shot
-}
-
 func blobOn(mouth r3.Vec) *picture.Map {
 	blob := picture.NewMap(48, 27)
 	blob.Fill(bodyOf(mouth).Part(0.2, 0, 0.8, 0.5), 1)
@@ -78,7 +75,7 @@ func blobOn(mouth r3.Vec) *picture.Map {
 func TestTheCameraGivesABearingItsRange(t *testing.T) {
 	f := watching(t, sits, stands)
 	for _, mouth := range []r3.Vec{stands, sits} {
-		shot := halfASecond(f, Talker{Track: bearingTo(mouth)})
+		shot := f.Frame(Talker{Track: bearingTo(mouth)})
 		if off := r2.Norm(r2.Sub(shot.Point, floor.Below(mouth))); !shot.Ranged || off > min(0.15, 2*shot.Sigma) || shot.Box.IoU(bodyOf(mouth)) < 0.6 {
 			t.Errorf("a talker at %v: %+v", mouth, shot)
 		}
@@ -88,10 +85,10 @@ func TestTheCameraGivesABearingItsRange(t *testing.T) {
 func TestTheCameraTellsSittingFromStanding(t *testing.T) {
 	for _, mouth := range []r3.Vec{sits, stands} {
 		talker, body := Talker{Track: positionOf(mouth)}, bodyOf(mouth)
-		if seen := halfASecond(watching(t, sits, stands), talker); seen.Box.IoU(body) < 0.6 || seen.Ranged {
+		if seen := watching(t, sits, stands).Frame(talker); seen.Box.IoU(body) < 0.6 || seen.Ranged {
 			t.Errorf("a talker at %v in %v: %+v", mouth, body, seen)
 		}
-		if unseen := halfASecond(watching(t), talker); unseen.Box.Intersect(body).Area() < 0.8*unseen.Box.Area() || unseen.Cues != fusion.Array {
+		if unseen := watching(t).Frame(talker); unseen.Box.Intersect(body).Area() < 0.8*unseen.Box.Area() || unseen.Cues != fusion.Array {
 			t.Errorf("an unseen talker at %v in %v: %+v", mouth, body, unseen)
 		}
 	}
@@ -100,7 +97,7 @@ func TestTheCameraTellsSittingFromStanding(t *testing.T) {
 func TestATalkerOutOfViewHasNoBox(t *testing.T) {
 	aside := r3.Vec{X: 5.5, Y: 0.5, Z: 1.2}
 	for _, track := range []*ekf.Track{positionOf(aside), bearingTo(aside)} {
-		if shot := halfASecond(watching(t, sits, stands), Talker{Track: track}); shot != (Shot{}) {
+		if shot := watching(t, sits, stands).Frame(Talker{Track: track}); shot != (Shot{}) {
 			t.Errorf("%+v gives %+v", *track, shot)
 		}
 	}
@@ -118,7 +115,7 @@ func TestCuesCountAsFarAsTheyAreTrusted(t *testing.T) {
 	} {
 		talker := Talker{Track: bearingTo(stands), Blob: blobOn(sits), BlobTrust: c.blob}
 		talker.Track.Confidence = c.bearing
-		shot := halfASecond(watching(t, sits, stands), talker)
+		shot := watching(t, sits, stands).Frame(talker)
 		if shot.Box.IoU(bodyOf(c.want)) < 0.6 || !shot.Cues.Has(c.with) || shot.Cues.Has(c.notCounted) {
 			t.Errorf("%s: box %v by %v", c.name, shot.Box, shot.Cues.Names())
 		}
@@ -141,9 +138,22 @@ func TestAKnownVoiceHasItsBoxAtOnce(t *testing.T) {
 	}
 }
 
+func TestLipsOutweighAWeakPriorAndNobodyAtRestIsFramed(t *testing.T) {
+	f := weighing(t, []speaking.Evidence{{Odds: -1, Ratio: -0.5}, {Odds: 5, Ratio: 0.5}}, sits, stands)
+	if shot := f.Frame(Talker{Prior: map[int]float64{1: 0.6, 2: -2}}); shot.Figure != 2 || shot.Cues != fusion.CCA {
+		t.Errorf("the shot is %+v", shot)
+	}
+	if first, again := f.Sightings(nil), f.Sightings(nil); first[1].Speaking != 0.5 || again[1].Speaking != 0 {
+		t.Errorf("one picture gives %+v and then %+v", first, again)
+	}
+	if shot := weighing(t, []speaking.Evidence{{Odds: -3}, {Odds: -2}}, sits, stands).Frame(Talker{}); shot != (Shot{}) {
+		t.Errorf("a voice from out of view gives %+v", shot)
+	}
+}
+
 func TestASecondTalkerIsFramedByTheirTrack(t *testing.T) {
 	f := watching(t, sits, stands)
-	halfASecond(f, Talker{Track: positionOf(sits)})
+	f.Frame(Talker{Track: positionOf(sits)})
 	for _, track := range []*ekf.Track{positionOf(stands), bearingTo(stands)} {
 		if shot := f.At(track); shot.Figure != 2 || shot.Box.IoU(bodyOf(stands)) < 0.6 || f.Fit(2, track) < 1 || f.Fit(1, track) > -1 {
 			t.Errorf("%+v gives %+v, and fits by %.1f and %.1f", *track, shot, f.Fit(1, track), f.Fit(2, track))

@@ -8,31 +8,53 @@ import (
 
 	"talkerd/ekf"
 	"talkerd/floor"
+	"talkerd/internal/human"
 	"talkerd/internal/vision/camera"
-	"talkerd/picture"
+	"talkerd/internal/vision/figure"
+	"talkerd/internal/vision/head"
 )
 
 const (
-	// headMetres is the width of a head's silhouette, hair and small movements
-	// included. As found it is good to headSpread, as a logarithm.
-	headMetres, headSpread = 0.21, 0.22
-	// mouthRow is how far down a head's box the mouth is.
-	mouthRow = 0.65
-	// The height of a mouth, in metres, and its spread among adults.
-	seatedMouth, seatedSpread     = 1.18, 0.07
-	standingMouth, standingSpread = 1.58, 0.1
-	// oddHeights is the density, a metre, of every other height: children, stools and stages.
+	// A head's size gives its distance to within sizeSpread, as a logarithm.
+	sizeSpread = 0.15
+	// oddHeights is the density, a metre, of mouths at other heights than the usual: children, stools and stages.
 	oddHeights = 0.05
 	// sightSigma is how far a mouth may be from the ray drawn to it, in metres:
 	// the errors of the head's box and of the calibration, and how far a talker moves while the picture is late.
 	sightSigma = 0.06
-	// trackSlack adds the error of the microphones' survey, which a position bears and a bearing does not.
+	// trackSlack adds the error of the microphones' positions, which a position bears and a bearing does not.
 	trackSlack = 0.09
-	// A ray is searched from e^-depthReach to e^depthReach times the depth that the head's size implies, in depthSteps.
-	depthReach, depthSteps = 0.6, 60
+	// A ray is sampled at depthSteps distances, within three spreads of the one that the head's size implies.
+	depthSteps = 45
 	// floorArea, in square metres, is how widely a talker might be found by chance.
 	floorArea = 20
 )
+
+// A ray runs from the lens through a figure's mouth.
+type ray struct {
+	from, way r3.Vec
+	// weights are the probabilities that the mouth is at each of the distances, by the picture alone.
+	distances, weights [depthSteps]float64
+}
+
+// cast weighs the distances by the head's size, and by the heights that mouths have in the figure's posture.
+func (r *ray) cast(model *camera.Model, seen *figure.Figure) {
+	r.from, r.way = model.Position, model.Ray(r2.Vec{X: seen.Head.Centre().X, Y: seen.Head.Part(0, 0, 1, head.MouthRow)[3]})
+	const reach = 3 * sizeSpread
+	distance := model.Focal * head.Metres / (seen.Head[2] - seen.Head[0]) / r3.Dot(r.way, model.Forward) * math.Exp(-reach)
+	stands, step, total := 1/(1+math.Exp(-seen.Standing)), 2*reach/(depthSteps-1), 0.0
+	for i := range depthSteps {
+		z := r.from.Z + distance*r.way.Z
+		height := (1-stands)*normal(z-human.SeatedMouth, human.SeatedSpread) + stands*normal(z-human.StandingMouth, human.StandingSpread)
+		r.distances[i], r.weights[i] = distance, normal(float64(i)*step-reach, sizeSpread)*(height+oddHeights)
+		distance, total = distance*math.Exp(step), total+r.weights[i]
+	}
+	for i := range r.weights {
+		r.weights[i] /= total
+	}
+}
+
+func (r *ray) at(distance float64) r3.Vec { return r3.Add(r.from, r3.Scale(distance, r.way)) }
 
 // spot is where in the room a head in the picture is.
 type spot struct {
@@ -43,29 +65,26 @@ type spot struct {
 	fit float64
 }
 
-// locate finds the mouth along the ray through a head, from the head's size,
-// the heights that mouths have, and track if that is not nil.
-func locate(model camera.Model, head picture.Box, track *ekf.Track, centroid r2.Vec) spot {
-	ray := model.Ray(r2.Vec{X: head.Centre().X, Y: head.Part(0, 0, 1, mouthRow)[3]})
-	likely := model.Focal * headMetres / (head[2] - head[0]) / r3.Dot(ray, model.Forward)
-	var prior, total, first, second float64
-	for step := range depthSteps + 1 {
-		off := depthReach * (2*float64(step)/depthSteps - 1)
-		distance := likely * math.Exp(off)
-		at := r3.Add(model.Position, r3.Scale(distance, ray))
-		weight := normal(off, headSpread) * (normal(at.Z-seatedMouth, seatedSpread) + normal(at.Z-standingMouth, standingSpread) + oddHeights)
-		prior += weight
+// locate returns the posterior mean of the mouth along the ray, given track if that is not nil.
+func (r *ray) locate(track *ekf.Track, centroid r2.Vec) spot {
+	const negligible = 1e-4
+	var total, first, second float64
+	for i, weight := range &r.weights {
+		if weight < negligible {
+			continue
+		}
+		distance := r.distances[i]
 		if track != nil {
-			weight *= agreement(track, centroid, at)
+			weight *= agreement(track, centroid, r.at(distance))
 		}
 		total, first, second = total+weight, first+weight*distance, second+weight*distance*distance
 	}
 	if total == 0 {
-		return spot{mouth: r3.Add(model.Position, r3.Scale(likely, ray)), sigma: likely * headSpread}
+		return spot{}
 	}
 	mean := first / total
-	along := math.Sqrt(max(second/total-mean*mean, 0)) * math.Hypot(ray.X, ray.Y)
-	return spot{mouth: r3.Add(model.Position, r3.Scale(mean, ray)), sigma: math.Hypot(along, sightSigma), fit: total / prior}
+	along := math.Sqrt(max(second/total-mean*mean, 0)) * math.Hypot(r.way.X, r.way.Y)
+	return spot{mouth: r.at(mean), sigma: math.Hypot(along, sightSigma), fit: total}
 }
 
 // agreement returns how much likelier track is for a mouth at p than for one anywhere.

@@ -7,13 +7,8 @@ import (
 
 	"talkerd/ekf"
 	"talkerd/floor"
-	"talkerd/fusion"
 	"talkerd/picture"
 )
-
-// A figure whose motion is evenMotion is as likely to be talking as not. Errors last for
-// several pictures, so each counts for independentShare.
-const evenMotion, independentShare = 1.2, 0.25
 
 // Sighting is one person in view, by the camera alone.
 type Sighting struct {
@@ -30,19 +25,13 @@ type Sighting struct {
 	Speaking float64
 }
 
-// Sightings appends to dst everyone who is more likely a person than not.
+// Sightings appends everyone in view to dst. Call it once a frame: a picture's evidence of speech is given only once.
 func (f *Framer) Sightings(dst []Sighting) []Sighting {
-	for i := range f.candidates.all {
-		c := &f.candidates.all[i]
-		if c.prior <= 0.5 {
-			continue
-		}
-		seen := Sighting{Figure: c.ID, Box: c.Body.Intersect(wholePicture)}
-		if c.weighed {
-			seen.Speaking = independentShare * (c.motion - evenMotion)
-		}
-		if f.model != nil {
-			at := locate(*f.model, c.Head, nil, f.centroid)
+	for i := range f.candidates {
+		c := &f.candidates[i]
+		seen := Sighting{Figure: c.ID, Box: c.Body.Intersect(wholePicture), Speaking: c.Ratio}
+		if c.Ratio = 0; f.model != nil {
+			at := c.ray.locate(nil, f.centroid)
 			seen.Located, seen.Point, seen.Sigma = true, floor.Below(at.mouth), at.sigma
 		}
 		dst = append(dst, seen)
@@ -53,34 +42,10 @@ func (f *Framer) Sightings(dst []Sighting) []Sighting {
 // Fit returns the log-likelihood ratio of track, a position or a bearing, if it is that figure's
 // against if it is anywhere. It is 0 without a calibration, or if there is no such figure.
 func (f *Framer) Fit(figure int, track *ekf.Track) float64 {
-	for i := range f.candidates.all {
-		if c := &f.candidates.all[i]; c.ID == figure && f.model != nil {
-			return math.Log(locate(*f.model, c.Head, track, f.centroid).fit + strayFit)
+	for i := range f.candidates {
+		if c := &f.candidates[i]; c.ID == figure && f.model != nil {
+			return math.Log(c.ray.locate(track, f.centroid).fit + strayFit)
 		}
 	}
 	return 0
-}
-
-// At returns the shot of whoever is at track, by geometry alone. It changes nothing, so it serves any number of tracks a frame.
-func (f *Framer) At(track *ekf.Track) (shot Shot) {
-	if f.model == nil {
-		return Shot{}
-	}
-	if track.Located {
-		mouth := track.Position
-		mouth.Z = new(posture).guess(track)
-		shot = Shot{Box: projectBody(*f.model, mouth, mouth.Z > standsAbove), Head: projectHead(*f.model, mouth)}
-	}
-	best := matchFit
-	for _, c := range f.candidates.all {
-		c.spot = locate(*f.model, c.Head, track, f.centroid)
-		if fit := c.spot.fit * math.Sqrt(c.prior); fit > best {
-			shot, best = f.atSpot(&c, c.spot.mouth.Z > standsAbove), fit
-			shot.Ranged = !track.Located || shot.Sigma < rangeShare*track.Sigma
-		}
-	}
-	if shot.Box, shot.Cues = visible(shot.Box), fusion.Array; shot.Box.Area() == 0 {
-		return Shot{}
-	}
-	return shot
 }

@@ -57,7 +57,7 @@ func (p *Pipeline) frameTalker(sound *heard, decision *people.Decision) {
 		p.prior[int(p.inView[i].ID)] = math.Log(probability * float64(len(decision.Bodies)))
 	}
 	p.seeing.frame(sound, framing.Talker{
-		Track: sound.Track, Speaker: decision.Speaker, Quiet: sound.Quiet, Prior: p.prior,
+		Track: sound.Track, Speaker: decision.Speaker, Prior: p.prior,
 		Blob: decision.Blob.Map, BlobTrust: decision.Blob.Trust * decision.Confidence, Information: p.who.information(),
 	}, &p.evidence)
 }

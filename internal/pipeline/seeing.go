@@ -12,10 +12,13 @@ import (
 	"talkerd/internal/vision/camera"
 	"talkerd/internal/vision/change"
 	"talkerd/internal/vision/figure"
+	"talkerd/internal/vision/speaking"
 	"talkerd/picture"
 )
 
 const (
+	// pauseSeconds after the last word, the turn is open.
+	pauseSeconds = 0.2
 	// idleSeconds into a silence, motion is no longer measured: there is no sound to match it with.
 	idleSeconds = 3
 	// While the room is also still, pictures are looked at only once more than glanceSeconds have passed.
@@ -26,9 +29,8 @@ const (
 
 // seen is what the camera says of one frame.
 type seen struct {
-	// Picture is the new picture, if there is one that can be trusted.
-	Picture *picture.Picture
-	// Change is how surely each place of Picture has just changed, from 0 to 1. It is valid until the next frame.
+	// Change is how surely each place has just changed, from 0 to 1, or nil without a new picture
+	// that can be trusted. It is valid until the next frame.
 	Change *picture.Map
 	// Fault says why pictures are not being used, or is empty.
 	Fault string
@@ -38,15 +40,15 @@ type seen struct {
 type seeing struct {
 	calibration *camera.Calibration
 	framer      *framing.Framer
-	// watcher and finder are nil without any video cue, and correlator without the cue cca.
+	// watcher and tracker are nil without any video cue, and correlator and detector without the cue cca.
 	watcher    *change.Watcher
-	finder     *figure.Finder
+	tracker    *figure.Tracker
 	correlator *cca.Correlator
+	detector   *speaking.Detector
 
-	latest *picture.Picture
-	// aspect is the true shape of the view, which a calibration knows better than latest does.
-	aspect float64
-	still  bool
+	// claimed is the shape that the pictures claim, and aspect the true one, which a calibration knows better.
+	claimed, aspect float64
+	still           bool
 	// spoken and sighted are the media times of the latest speech and picture.
 	spoken, sighted float64
 	// talker and blob are kept for the heatmap.
@@ -62,10 +64,10 @@ func newSeeing(room Room) *seeing {
 		s.framer.Calibrate(s.calibration.Likely())
 	}
 	if room.Cues().Has(fusion.VideoCues) {
-		s.watcher, s.finder = change.NewWatcher(), figure.NewFinder()
+		s.watcher, s.tracker = change.NewWatcher(), figure.NewTracker()
 	}
 	if room.Cues().Has(fusion.CCA) {
-		s.correlator = cca.NewCorrelator()
+		s.correlator, s.detector = cca.NewCorrelator(), speaking.NewDetector()
 	}
 	return s
 }
@@ -78,15 +80,16 @@ func (s *seeing) watch(t float64, pic *picture.Picture, sound *heard) *seen {
 	if s.correlator != nil {
 		for i := range sound.Hops {
 			s.correlator.Hear(sound.Hops[i].MFCC[:])
+			s.detector.Hear(&sound.Hops[i].Bands)
 		}
 	}
-	s.out.Picture, s.out.Change = nil, nil
+	s.out.Change = nil
 	switch {
 	case s.still && t > s.spoken+idleSeconds && t < s.sighted+glanceSeconds:
 	case pic != nil && s.watcher != nil:
 		s.look(t, pic, sound)
 	case t > s.sighted+blindSeconds:
-		s.framer.See(nil)
+		s.framer.See(nil, nil)
 		s.out.Fault = ""
 	}
 	s.inView = s.framer.Sightings(s.inView[:0])
@@ -94,9 +97,8 @@ func (s *seeing) watch(t float64, pic *picture.Picture, sound *heard) *seen {
 }
 
 func (s *seeing) look(t float64, pic *picture.Picture, sound *heard) {
-	before := s.latest
-	s.latest, s.sighted = pic, t
-	if before == nil || before.Aspect != pic.Aspect {
+	if s.sighted = t; s.claimed != pic.Aspect {
+		s.claimed = pic.Aspect
 		if s.aspect = pic.Aspect; s.calibration != nil {
 			model := s.calibration.Model(pic.Aspect)
 			s.framer.Calibrate(model)
@@ -107,12 +109,18 @@ func (s *seeing) look(t float64, pic *picture.Picture, sound *heard) {
 	view.Aspect = s.aspect
 	s.still = view.Still && view.Fault != change.LightChange && view.Fault != change.CameraMoves
 	if s.out.Fault = view.Fault; view.Fault == "" {
-		s.out.Picture, s.out.Change = pic, view.Change
+		s.out.Change = view.Change
 	}
-	s.framer.See(s.finder.See(view))
-	if c := s.correlator; c != nil && t < s.spoken+idleSeconds && c.See(view) {
-		s.framer.Weigh(before, pic, c, sound.Speaking)
+	figures := s.tracker.See(view)
+	if s.correlator == nil {
+		s.framer.See(figures, nil)
+		return
 	}
+	motion := s.correlator
+	if t > s.spoken+idleSeconds || !motion.See(view, s.detector.Lag()) {
+		motion = nil
+	}
+	s.framer.See(figures, s.detector.See(view, figures, motion, !sound.Speaking || sound.Quiet > pauseSeconds))
 }
 
 // sightings returns everyone in view, as of the latest watch. The next overwrites them.
@@ -132,7 +140,6 @@ func (s *seeing) people(dst []r2.Vec) []r2.Vec {
 func (s *seeing) frame(sound *heard, talker framing.Talker, evidence *fusion.Evidence) (chosen int) {
 	s.talker, s.blob = cca.Talker{}, nil
 	if !sound.Speaking {
-		s.framer.Rest()
 		return 0
 	}
 	if !evidence.Place.Azimuth.Known { // it tells talkers apart, but may be on the wrong side of a line

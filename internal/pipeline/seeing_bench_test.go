@@ -34,7 +34,7 @@ func BenchmarkSeeing(b *testing.B) {
 				pic, sound := &pictures[n%len(pictures)], &sounds[n%len(sounds)]
 				pic.T = float64(n+1) * fusion.FramePeriod
 				eyes.watch(pic.T, pic, sound)
-				eyes.frame(sound, framing.Talker{Quiet: sound.Quiet}, &fusion.Evidence{})
+				eyes.frame(sound, framing.Talker{}, &fusion.Evidence{})
 			}
 		})
 	}

@@ -1,128 +1,139 @@
 package figure
 
 import (
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
 	"talkerd/internal/dsp/vec"
+	"talkerd/internal/vision/change"
+	"talkerd/internal/vision/head"
 	"talkerd/picture"
 )
 
 const (
-	// A followed head moves by followStep of its width in each round of a climb.
-	followStep = 0.13
-	// placeGain, paceGain and sizeGain are how much of each picture's finding a figure takes on.
-	placeGain, paceGain, sizeGain = 0.7, 0.4, 0.15
-	// A figure's likeness follows its head's over about two seconds, or over
-	// about a minute while it only fades because its owner keeps still.
-	likenessGain, stillGain = 0.05, 0.002
-	// A finding of less than lostShare of the figure's likeness is something else, and does not move it.
-	lostShare = 0.6
-	// stillLevels is the mean change of brightness within which a head is as it was.
-	stillLevels = 10
-	// settledAge is how many pictures old a figure must be to be kept through stillness.
-	settledAge = 10
-	// In head widths: half a body's width with its gestures, and how far it reaches above the head's centre.
-	bodyHalfWidth, bodyAbove = 1.35, 0.75
-	// In head widths below the head's centre: the lap of someone seated, their
-	// knees, and the shins and feet of someone who stands.
-	lap, knees, shins, feet = 3, 4.4, 6, 7.2
-	// A nearer head is at least nearerSize of the one behind, with a clearOutline that a hand lacks.
-	nearerSize, clearOutline = 0.9, 0.63
-	// Or it is largerSize of that one, which no hand is, and to one side, which no trunk is.
-	largerSize = 1.4
-	// Someone stands once their head has gone walkedWidths in about a second, over shins that are
-	// legsSeen filled, and until it has sunk by sittingDrop. Mere motion down there may be somebody else's.
-	walkedWidths, walkKeep, legsSeen, sittingDrop = 1, 0.9, 0.25, 1.2
+	// A template that differs by more than hiddenMismatch has lost its head, which then coasts.
+	hiddenMismatch = 0.55
+	// The gains are how much of a new measurement a track takes on.
+	velocityGain, placeGain, slowGain = 0.4, 0.7, 0.25
+	// A detection is placeSigma head widths from its track, and further by strayRate for each second
+	// that it has not been seen and by as much as it may have walked. Its size is good to sizeSigma,
+	// as a logarithm, and the colours of its chest to colourSigma levels.
+	placeSigma, strayRate, sizeSigma, colourSigma = 0.4, 0.5, 0.25, 14
+	// In head widths: half the width of a body, and how far below the middle of the head lie the lap, the knees and the feet.
+	bodyHalfWidth, lap, knees, feet = 1.55, 3.5, 5, 7.6
 )
 
 // Figure is a person in the picture.
 type Figure struct {
-	// ID stays with the figure, and is never reused. It is not an identity: someone who leaves and returns gets another.
+	// ID stays while the body is followed, and is never reused. Someone who leaves and returns gets another.
 	ID int
-	// Head bounds the head, and Body the head, trunk and gestures, with the legs
-	// of someone who stands. Either may reach beyond the picture.
+	// Head bounds the head, and Body the head and trunk, with the legs of someone who stands. Either may reach beyond the picture.
 	Head, Body picture.Box
-	// Likeness is how much the figure has looked like a person: 0.3 is doubtful, and 1 is clear.
-	Likeness float64
-
-	head      head
-	likeness  float32
-	age, pace float32 // in pictures, and cells a picture to the right
-	look      look
-	signs     signs
-	walked    float32 // cells to the right, of late
-	standing  bool
-	stoodAt   float32 // row of the head
-	// outline is the head's roundness of late.
-	outline float32
+	// Shift is how far the head has moved since the last picture, in pixels.
+	Shift r2.Vec
+	// Standing is the log odds that they stand.
+	Standing float64
+	// Hidden says that something is before the head, whose place is then a prediction.
+	Hidden bool
 }
-
-// Idle reports whether the figure has kept too still of late to be talking.
-func (f *Figure) Idle() bool { return f.signs.idle > idlePictures }
-
-// Face returns the head with a margin, for evidence that is coarser than its box.
-func (f *Figure) Face() picture.Box { return f.Head.Part(-0.3, -0.2, 1.3, 1.1) }
 
 // Trunk returns where the shoulders, chest and gesturing hands are.
-func (f *Figure) Trunk() picture.Box { return f.Head.Part(-0.9, 1.1, 1.9, 3.2) }
+func (f *Figure) Trunk() picture.Box { return f.Head.Part(-1.1, 1.2, 2.1, 3.6) }
 
-// follow moves the figure with its head. One that has stopped moving fades from
-// the silhouettes, and is kept for as long as its place looks the same.
-func (f *Figure) follow(lasting, brief *scene) {
-	found, likeness := lasting.climb(f.head, followStep, 1)
-	if h, l := brief.climb(head{f.head.x + f.pace, f.head.y, f.head.size}, followStep, 3); l > likeness {
-		found, likeness = h, l
+// Share returns the log-likelihood ratio that a map of evidence, which may be nil, is the figure's: 0 if none of it lies on them.
+func (f *Figure) Share(m *picture.Map) float64 {
+	// The trunk counts for half, since a neighbour's hands may be there. strayShare of a map lies on anyone by chance.
+	const strayShare = 0.05
+	if m == nil {
+		return 0
 	}
-	f.age++
-	f.signs.watch(brief, f.head, f.age)
-	young := 1 / (f.age + 1)
-	gain := max(young, likenessGain)
-	if likeness < f.likeness && f.age > settledAge && f.look.gap(lasting.brightness(f.head)) < stillLevels {
-		gain = stillGain
-	}
-	f.likeness += gain * (likeness - f.likeness)
-	if likeness < max(lostShare*f.likeness, keepLikeness) {
-		f.pace = 0
+	on := m.SumIn(f.Head.Part(-0.4, -0.2, 1.4, 1.2)) + m.SumIn(f.Trunk())/2
+	return math.Log1p(on / (float64(vec.Sum(m.V)) + 1e-4) / strayShare)
+}
+
+// A track follows what may be a person.
+type track struct {
+	// id is 0 until the track is confirmed.
+	id   int
+	head head.Head
+	// shift is the latest move of the head, in cells, and velocity is in cells a second.
+	shift, velocity r2.Vec
+	template        template
+	colours         colours
+	// score is the log-likelihood ratio that this is a person, and standing the log odds that they stand.
+	score, standing float64
+	detections      int
+	// missed is the seconds between the head's last detection and the detector's last run.
+	missed float64
+	// hidden says that the template has lost the head, and stirred that it has moved since the detector last ran.
+	hidden, stirred bool
+}
+
+// follow moves the track on by dt seconds, to where its template fits the view.
+func (t *track) follow(view *change.View, dt float64) {
+	from := t.head
+	ahead := head.Head{X: from.X + dt*t.velocity.X, Y: from.Y + dt*t.velocity.Y, Size: from.Size}
+	if view.Change.SumIn(from.Box(view.Aspect)) < 1 && !t.hidden {
+		t.shift, t.velocity = r2.Vec{}, r2.Scale(1-velocityGain, t.velocity)
 		return
 	}
-	f.pace += paceGain * (found.x - f.head.x - f.pace)
-	f.head.x += placeGain * (found.x - f.head.x)
-	f.head.y += placeGain * (found.y - f.head.y)
-	f.head.size += max(young, sizeGain) * (found.size - f.head.size)
-	f.look = lasting.brightness(f.head)
-	f.outline += max(young, likenessGain) * (lasting.roundness(f.head) - f.outline)
-}
-
-// own returns the likeness, less the doubt that youth and flicker leave.
-func (f *Figure) own() float32 {
-	return f.likeness * (f.age + youthPictures) / (f.age + 2*youthPictures) * f.signs.steadiness()
-}
-
-// before reports whether f, which overlaps other's body, is a nearer head and no part of that body.
-func (f *Figure) before(other *Figure) bool {
-	size, aside := f.head.size/other.head.size, vec.Magnitude(f.head.x-other.head.x) > other.head.size
-	return size > largerSize && aside || size > nearerSize && f.outline > clearOutline
-}
-
-// frame sets Head and Body.
-func (f *Figure) frame(s *scene) {
-	h, tall := f.head, f.head.size*s.stretch
-	box := func(half, top, bottom float32) picture.Box {
-		return picture.Box{
-			float64(h.x-half*h.size) / width, float64(h.y+top*tall) / height,
-			float64(h.x+half*h.size) / width, float64(h.y+bottom*tall) / height,
-		}
+	found, mismatch := t.template.search(view, ahead, from)
+	if t.hidden = mismatch > hiddenMismatch; t.hidden {
+		t.head, t.shift = ahead, r2.Vec{}
+		t.velocity = r2.Scale(math.Exp(-dt/2), t.velocity)
+		return
 	}
-	f.walked = walkKeep*f.walked + f.pace
-	if vec.Magnitude(f.walked) > walkedWidths*h.size && s.mean(h.x-h.size, h.y+shins*tall, h.x+h.size, h.y+feet*tall, 0) > legsSeen {
-		f.standing, f.stoodAt = true, h.y
-	} else if h.y > f.stoodAt+sittingDrop*tall {
-		f.standing = false
+	t.head, t.shift, t.stirred = found, r2.Vec{X: found.X - from.X, Y: found.Y - from.Y}, true
+	t.velocity = r2.Add(t.velocity, r2.Scale(velocityGain, r2.Sub(r2.Scale(1/dt, t.shift), t.velocity)))
+}
+
+// speed is in head widths a second.
+func (t *track) speed() float64 { return r2.Norm(t.velocity) / t.head.Size }
+
+// cost returns the negative log likelihood that seen is this track's head, up to a constant: by place and
+// size, and by colour. Both have heavy tails, since anyone may set off, and a hand or a neighbour may hide a chest.
+func (t *track) cost(seen *sighting) (place, colour float64) {
+	spread := placeSigma + strayRate*t.missed + t.speed()*(0.1+t.missed/2)
+	off := math.Hypot(seen.X-t.head.X, seen.Y-t.head.Y) / t.head.Size / spread
+	size := math.Log(seen.Size/t.head.Size) / sizeSigma
+	for i, level := range seen.colours {
+		colour += (level - t.colours[i]) * (level - t.colours[i]) / (colourSigma * colourSigma)
 	}
-	bottom := float32(lap)
+	student := func(square float64) float64 { return 3 * math.Log1p(square/4) } // with four degrees of freedom
+	return 2*math.Log(spread/placeSigma) + student(off*off) + size*size/2, student(colour)
+}
+
+// correct takes in a detection of the head.
+func (t *track) correct(view *change.View, seen *sighting) {
+	t.detections++
+	gain, slow := placeGain, max(slowGain, 1/float64(t.detections))
+	if t.hidden || t.missed > 0 || t.detections == 1 {
+		gain = 1
+	}
+	t.head.X += gain * (seen.X - t.head.X)
+	t.head.Y += gain * (seen.Y - t.head.Y)
+	t.head.Size += slow * (seen.Size - t.head.Size)
+	t.standing += max(slow, velocityGain) * (seen.Standing - t.standing)
+	for i, level := range seen.colours {
+		t.colours[i] += slow / 2 * (level - t.colours[i])
+	}
+	t.template.take(view, t.head)
+	t.missed, t.hidden = 0, false
+}
+
+func (t *track) figure(aspect float64) Figure {
+	box := t.head.Box(aspect)
+	middle, wide, tall := box.Centre(), t.head.Size/change.Width, t.head.Size/change.Width*aspect
+	bottom := lap
 	switch {
-	case f.standing:
+	case t.standing > 1:
 		bottom = feet
-	case h.y < height/2 && h.y+(knees+1)*tall > height: // a close shot, which the body fills to its foot
+	case middle.Y+(knees+1)*tall > 1: // a close shot, which the body fills to its foot
 		bottom = knees
 	}
-	f.Head, f.Body = box(0.5, -headShape/2, headShape/2), box(bodyHalfWidth, -bodyAbove, bottom)
+	return Figure{
+		ID: t.id, Head: box, Body: picture.Box{middle.X - bodyHalfWidth*wide, middle.Y - 0.8*tall, middle.X + bodyHalfWidth*wide, middle.Y + bottom*tall},
+		Shift: r2.Scale(picture.Width/change.Width, t.shift), Standing: t.standing, Hidden: t.hidden,
+	}
 }

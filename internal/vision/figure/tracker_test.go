@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -20,19 +21,19 @@ func room(seconds float64, people ...simulator.Person) simulator.Scene {
 	return scene
 }
 
-// clearAtEnd returns the figures that are beyond doubt when the scene ends.
-func clearAtEnd(scene simulator.Scene) (figures []Figure) {
-	watcher, finder := change.NewWatcher(), NewFinder()
+// atEnd returns the figures when the scene ends.
+func atEnd(scene simulator.Scene) (figures []Figure) {
+	watcher, tracker := change.NewWatcher(), NewTracker()
 	for step := range scene.Steps() {
-		figures = finder.See(watcher.Look(step.Picture))
+		figures = tracker.See(watcher.Look(step.Picture))
 	}
-	return slices.DeleteFunc(figures, func(f Figure) bool { return f.Likeness < 0.55 })
+	return figures
 }
 
 func TestEachHeadIsFoundAndAScreenIsNot(t *testing.T) {
 	scene := room(8, simulator.Seated(1.8, 3, 300).Talking(0, 8), simulator.Standing(3, 2.6, 270).Talking(0, 8), simulator.Seated(4.3, 2.4, 200).Talking(0, 8))
 	scene.Loudspeaker = &simulator.Loudspeaker{Position: r3.Vec{X: 4.6, Y: 4.9, Z: 1.7}, Facing: 270, Screen: true}
-	figures := clearAtEnd(scene)
+	figures := atEnd(scene)
 	if len(figures) != len(scene.People) {
 		t.Errorf("%d figures of %d people", len(figures), len(scene.People))
 	}
@@ -46,7 +47,7 @@ func TestEachHeadIsFoundAndAScreenIsNot(t *testing.T) {
 			return r2.NewBox(box[0], box[1], box[2], box[3]).Contains(at)
 		}
 		if !slices.ContainsFunc(figures, func(f Figure) bool {
-			return holds(f.Face(), eyes) && !holds(f.Face(), eyes-0.5) && holds(f.Body, eyes-0.35)
+			return holds(f.Head, eyes) && !holds(f.Head, eyes-0.5) && holds(f.Body, eyes-0.35)
 		}) {
 			t.Errorf("no figure has the head and body of the person at %v", stop.Place)
 		}
@@ -61,15 +62,36 @@ func TestAWalkerIsFramedToTheFeet(t *testing.T) {
 			truth = step.Truth
 		}
 	}
-	if figures := clearAtEnd(scene); len(figures) == 0 || figures[0].Body.IoU(truth.Box) < 0.5 {
+	if figures := atEnd(scene); len(figures) == 0 || figures[0].Body.IoU(truth.Box) < 0.5 {
 		t.Errorf("a walker in %v is seen as %+v", truth.Box, figures)
 	}
 }
 
 func TestNobodyIsLeftWhereSomeoneWalkedOut(t *testing.T) {
 	person := simulator.Standing(3, 2, 270).Talking(0, 4).Walking(4, 1.2, simulator.Stop{Place: r2.Vec{X: 5.7, Y: 0.5}})
-	if before, after := clearAtEnd(room(4, person)), clearAtEnd(room(12, person)); len(before) != 1 || len(after) != 0 {
+	if before, after := atEnd(room(4, person)), atEnd(room(12, person)); len(before) != 1 || len(after) != 0 {
 		t.Errorf("%d figures while the person talked, and %d after they left", len(before), len(after))
+	}
+}
+
+func TestPeopleWhoTradeSeatsInSilenceKeepTheirIDs(t *testing.T) {
+	left, right := simulator.Seated(2, 3, 270), simulator.Seated(4, 3, 270)
+	scene := room(12, left.Walking(4, 0.8, right.Last(), r2.Vec{X: 3, Y: 2.4}), right.Walking(4.2, 0.8, left.Last(), r2.Vec{X: 3, Y: 3.8}))
+	watcher, tracker := change.NewWatcher(), NewTracker()
+	var before, after []int // from left to right
+	for step := range scene.Steps() {
+		figures := slices.Clone(tracker.See(watcher.Look(step.Picture)))
+		slices.SortFunc(figures, func(a, b Figure) int { return cmp.Compare(a.Head[0], b.Head[0]) })
+		after = nil
+		for _, f := range figures {
+			after = append(after, f.ID)
+		}
+		if step.Truth.T < 4 {
+			before = after
+		}
+	}
+	if len(before) != 2 || !slices.Equal(after, []int{before[1], before[0]}) {
+		t.Errorf("the ids were %v and are %v", before, after)
 	}
 }
 
@@ -78,12 +100,12 @@ func BenchmarkSee(b *testing.B) {
 	watcher := change.NewWatcher()
 	for step := range simulator.Meeting(1, 6, 4).Steps() {
 		view := *watcher.Look(step.Picture)
-		view.Luma = &picture.Map{W: width, H: height, V: slices.Clone(view.Luma.V)}
-		view.Change = &picture.Map{W: width, H: height, V: slices.Clone(view.Change.V)}
+		view.Luma = &picture.Map{W: change.Width, H: change.Height, V: slices.Clone(view.Luma.V)}
+		view.Change = &picture.Map{W: change.Width, H: change.Height, V: slices.Clone(view.Change.V)}
 		views = append(views, view)
 	}
-	finder := NewFinder()
+	tracker := NewTracker()
 	for i := 0; b.Loop(); i++ {
-		finder.See(&views[i%len(views)])
+		tracker.See(&views[i%len(views)])
 	}
 }
