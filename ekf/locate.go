@@ -23,7 +23,7 @@ const (
 	steadyWeight = 1.5
 	// floorCredit and precursorCost weigh those two signs of the direct path against
 	// its score. They come from a logistic regression on simulated rooms.
-	floorCredit, precursorCost = 0.6, 1.1
+	floorCredit, precursorCost = 0.6, 1.05
 )
 
 // steadyPairs returns pairs with the weights that they have in a signature.

@@ -181,3 +181,36 @@ func BenchmarkUpdate(b *testing.B) {
 		})
 	}
 }
+
+func TestTheMapsWorstErrorIsInTheAreaAndNotOverATableArray(t *testing.T) {
+	walls := geometry(t, wallPairs())
+	whole, diamond := NewErrorMap(walls, boardroom), NewErrorMap(walls, floor.Polygon{{X: 3, Y: 0.3}, {X: 5.7, Y: 2.5}, {X: 3, Y: 4.7}, {X: 0.3, Y: 2.5}})
+	if whole.Degrees || whole.Worst != slices.Max(slices.Concat(whole.Rows...)) || whole.Median >= whole.Worst || diamond.Worst >= whole.Worst {
+		t.Errorf("the worst is %.3f m, and %.3f m without the corners", whole.Worst, diamond.Worst)
+	}
+	if table := NewErrorMap(geometry(t, ring(r3.Vec{X: 3, Y: 2.5, Z: 0.75}, 0.032, 4)), boardroom); !table.Degrees || table.Worst > 15 {
+		t.Errorf("a table array's worst is %.0f degrees", table.Worst)
+	}
+}
+
+func TestConfidenceFallsWhereSigmaIsLarge(t *testing.T) {
+	overhead := ring(r3.Vec{X: 3, Y: 2.5, Z: 2.9}, 0.15, 8)
+	near := newStage(t, overhead, boardroom).play(12, voice{{X: 3.3, Y: 2.5, Z: 1.4}: 2})[0]
+	far := newStage(t, overhead, boardroom).play(12, voice{{X: 5.6, Y: 2.5, Z: 1.4}: 2})[0]
+	if near.Sigma > 0.15 || near.Confidence < 0.9 || far.Sigma < 0.4 || far.Confidence > 0.6 {
+		t.Errorf("a sigma of %.2f m has a confidence of %.2f, and one of %.2f m has %.2f", near.Sigma, near.Confidence, far.Sigma, far.Confidence)
+	}
+}
+
+func TestATableArrayKeepsBothOfTwoVoicesSoundingAndDropsOneThatStops(t *testing.T) {
+	a, b := r3.Vec{X: 4.5, Y: 2.5, Z: 1.2}, r3.Vec{X: 2.5, Y: 3.8, Z: 1.2}
+	s := newStage(t, ring(r3.Vec{X: 3, Y: 2.5, Z: 0.75}, 0.032, 4), boardroom)
+	sounding := func(tracks []Track) int {
+		return len(slices.DeleteFunc(tracks, func(k Track) bool { return k.Speech < 0.5 }))
+	}
+	s.play(10, voice{b: 4})
+	s.play(10, voice{a: 4})
+	if both, one := sounding(s.play(20, voice{a: 4}, voice{b: 3.5})), sounding(s.play(8, voice{a: 4})); both != 2 || one != 1 {
+		t.Errorf("%d tracks sound for two voices, and %d for one", both, one)
+	}
+}

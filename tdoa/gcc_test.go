@@ -253,3 +253,17 @@ func BenchmarkFrame(b *testing.B) {
 		})
 	}
 }
+
+func TestOnlyAnEchoHasAPrecursor(t *testing.T) {
+	const late = 20 // samples by which the echo follows, at the first microphone
+	source := white(1)
+	frame := correlate(t, nil, mix(delayed(source, 0, 0.8), delayed(source, late, 1)), source, source, source, source, source, source, source)
+	direct, echo := make([]float64, 8), make([]float64, 8)
+	echo[0] = late * MetresPerSample
+	if frame.Response(echo) < frame.Response(direct) {
+		t.Fatalf("the echo should respond most, but has %.1f to the direct path's %.1f", frame.Response(echo), frame.Response(direct))
+	}
+	if frame.Precursor(echo) < 1.2*frame.Precursor(direct) {
+		t.Errorf("the echo's precursor is %.1f, and the direct path's %.1f", frame.Precursor(echo), frame.Precursor(direct))
+	}
+}

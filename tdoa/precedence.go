@@ -31,10 +31,10 @@ func (c *Correlation) Precursor(lengths []float64) float64 {
 			for _, value := range profile {
 				highest = max(highest, value)
 			}
-			sum, microphones = sum+float64(highest/count), microphones+1
+			sum, microphones = sum+float64(highest*highest/(count*count)), microphones+1
 		}
 	}
-	return c.gain() * sum / max(microphones, 1)
+	return c.gain() * math.Sqrt(sum/max(microphones, 1))
 }
 
 // Between returns the correlation of a source with its own echo, on the scale of Response,

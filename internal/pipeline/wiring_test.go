@@ -97,3 +97,13 @@ func TestOneSignalOnEveryChannelIsNamedAndGivesSpeechWithNoBearing(t *testing.T)
 		t.Error("a bearing was given")
 	}
 }
+
+func TestAWideBarPlacesTalkersWithNoPairsNamed(t *testing.T) {
+	t.Parallel()
+	scene := twoTalkers(12, 10)
+	scene.Array = simulator.Line(r3.Vec{X: 3, Y: 0.12, Z: 1.7}, 0, 0.56, 4)
+	scene.People[0].Path[0].Place.Y = 2.2
+	if ok := overhear(t, scene).Figures.PositionOK.Value; ok < 85 {
+		t.Errorf("%v%% of the speech was placed", ok)
+	}
+}

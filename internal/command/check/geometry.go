@@ -13,12 +13,9 @@ import (
 	"talkerd/ekf"
 	"talkerd/floor"
 	"talkerd/fusion"
-	"talkerd/internal/pipeline"
 )
 
 const (
-	// Without an area, the map reaches this many metres round a compact array.
-	usualReach = 3
 	// mapCells is the number of cells along the map's longer side.
 	mapCells = 12
 	// The errors beyond which neighbours at a table are taken for each other.
@@ -36,12 +33,12 @@ func geometry(room *config.Room) Finding {
 		return found(OK, "geometry", "gives who speaks, but not where: %s", cause)
 	}
 	text := fmt.Sprintf("%d microphones, %.2f m across, give ", len(sensing.Array.Microphones), sensing.Array.Span())
-	forecast := ekf.Expect(sensing.Array, sensing.Area)
-	unit, poor, at := "cm", float64(100*poorMetres), func(point r2.Vec) float64 { metres, _ := forecast.At(point); return 100 * metres }
-	if sensing.Array.Observes(sensing.Area) == array.Position {
+	errors := ekf.NewErrorMap(sensing.Array, sensing.Area)
+	unit, scale, poor := "cm", 100.0, poorMetres
+	if !errors.Degrees {
 		text += "a position on the floor"
 	} else {
-		unit, poor, at = "degrees", poorDegrees, func(point r2.Vec) float64 { _, degrees := forecast.At(point); return degrees }
+		unit, scale, poor = "degrees", 1, poorDegrees
 		if text += "a bearing"; together == array.Position {
 			text += ", and the camera adds the range"
 		} else {
@@ -49,31 +46,21 @@ func geometry(room *config.Room) Finding {
 		}
 	}
 
-	drawing, errors := chart(sensing, at)
-	if len(errors) == 0 {
-		return Finding{OK, "geometry", text}
-	}
-	slices.Sort(errors)
-	median := errors[len(errors)/2]
-	text += fmt.Sprintf("\nExpect an error of about %s %s in an ordinary room, and %s at the worst place.", figure(median), unit, figure(errors[len(errors)-1]))
+	text += fmt.Sprintf("\nExpect an error of about %s %s in an ordinary room, and %s at the worst place.", figure(scale*errors.Median), unit, figure(scale*errors.Worst))
 	verdict := OK
-	if median > poor {
+	if errors.Median > poor {
 		verdict, text = Warning, text+" That will confuse neighbours; move the microphones nearer to the talkers, and further apart."
 	}
-	return Finding{verdict, "geometry", text + "\nThe error in " + unit + " by place, with * at the microphones:\n" + drawing}
+	return Finding{verdict, "geometry", text + "\nThe worst error in " + unit + " by place, with * at the microphones:\n" + chart(sensing.Array, errors, scale)}
 }
 
-// chart draws the errors on a plan, and returns those within the area.
-func chart(sensing pipeline.Room, at func(r2.Vec) float64) (drawing string, errors []float64) {
+// chart draws the errors, times scale, on a plan.
+func chart(g *array.Geometry, errors *ekf.ErrorMap, scale float64) string {
 	var microphones floor.Polygon
-	for _, microphone := range sensing.Array.Microphones {
+	for _, microphone := range g.Microphones {
 		microphones = append(microphones, floor.Below(microphone.Position))
 	}
-	box := slices.Concat(microphones, sensing.Area).Bounds()
-	if size := box.Size(); sensing.Area == nil && min(size.X, size.Y) < usualReach {
-		centre := box.Center()
-		box = box.Union(r2.NewBox(centre.X-usualReach, centre.Y-usualReach, centre.X+usualReach, centre.Y+usualReach))
-	}
+	box := slices.Concat(microphones, errors.Bounds().Vertices()).Bounds()
 	size := box.Size()
 	step := max(size.X, size.Y) / mapCells
 	columns, rows := int(math.Ceil(size.X/step-0.5)), max(int(math.Ceil(size.Y/step-0.5)), 1)
@@ -84,14 +71,14 @@ func chart(sensing pipeline.Room, at func(r2.Vec) float64) (drawing string, erro
 		y := box.Min.Y + (float64(row)+0.5)*cell.Y
 		fmt.Fprintf(&text, "y %5.1f |", y)
 		for column := range columns {
-			point, label := r2.Vec{X: box.Min.X + (float64(column)+0.5)*cell.X, Y: y}, "."
+			x, label := box.Min.X+(float64(column)+0.5)*cell.X, "."
+			if within := errors.Within(r2.NewBox(x-cell.X/2, y-cell.Y/2, x+cell.X/2, y+cell.Y/2)); len(within) > 0 {
+				label = figure(scale * within[len(within)-1])
+			}
 			if slices.ContainsFunc(microphones, func(m r2.Vec) bool {
 				return min(int((m.X-box.Min.X)/cell.X), columns-1) == column && min(int((m.Y-box.Min.Y)/cell.Y), rows-1) == row
 			}) {
 				label = "*"
-			} else if sensing.Area == nil || sensing.Area.Contains(point) {
-				errors = append(errors, at(point))
-				label = figure(errors[len(errors)-1])
 			}
 			fmt.Fprintf(&text, "%5s", label)
 		}
@@ -101,7 +88,7 @@ func chart(sensing pipeline.Room, at func(r2.Vec) float64) (drawing string, erro
 	for column := range columns {
 		fmt.Fprintf(&text, "%5.1f", box.Min.X+(float64(column)+0.5)*cell.X)
 	}
-	return text.String(), errors
+	return text.String()
 }
 
 func figure(value float64) string {

@@ -3,16 +3,11 @@ package dashboard
 import (
 	"math"
 
-	"gonum.org/v1/gonum/spatial/r2"
-
 	"talkerd/array"
 	"talkerd/ekf"
 	"talkerd/fusion"
 	"talkerd/internal/pipeline"
 )
-
-// forecastCells is how many cells lie along the longer side of the map of expected error.
-const forecastCells = 64
 
 // forecast is the answer of /api/forecast: the error to expect of the microphones alone.
 type forecast struct {
@@ -21,36 +16,35 @@ type forecast struct {
 	// Origin is the corner of the first cell, and Cell the side of each, in metres.
 	Origin pair    `json:"origin"`
 	Cell   float64 `json:"cell"`
+	// Worst is the largest error in the area, which talkerd check gives too. It is null if nothing can be observed somewhere.
+	Worst *float64 `json:"worst"`
 	// Rows go up y, and each along x. A cell is null where nothing can be observed.
 	Rows [][]*float64 `json:"rows"`
 }
 
 func newForecast(sensing pipeline.Room) forecast {
-	observes := sensing.Array.Observes(sensing.Area)
-	if observes == array.Nothing || !sensing.Cues().Has(fusion.Array) {
+	if sensing.Array.Observes(sensing.Area) == array.Nothing || !sensing.Cues().Has(fusion.Array) {
 		return forecast{Rows: [][]*float64{}}
 	}
-	box := extent(sensing)
-	if sensing.Area != nil {
-		box = sensing.Area.Bounds()
-	}
-	size, expect := box.Size(), ekf.Expect(sensing.Array, sensing.Area)
-	f := forecast{Unit: "m", Origin: pairOf(box.Min), Cell: max(size.X, size.Y) / forecastCells}
-	if observes == array.Bearing {
+	errors := ekf.NewErrorMap(sensing.Array, sensing.Area)
+	f := forecast{Unit: "m", Origin: pairOf(errors.Origin), Cell: errors.Cell, Worst: finite(errors.Worst)}
+	if errors.Degrees {
 		f.Unit = "degrees"
 	}
-	for y := range int(math.Ceil(size.Y / f.Cell)) {
-		row := make([]*float64, int(math.Ceil(size.X/f.Cell)))
-		for x := range row {
-			sigma, degrees := expect.At(r2.Add(box.Min, r2.Scale(f.Cell, r2.Vec{X: float64(x) + 0.5, Y: float64(y) + 0.5})))
-			if observes == array.Bearing {
-				sigma = degrees
-			}
-			if sigma < math.Inf(1) {
-				row[x] = new(rounded(sigma, 4))
-			}
+	for _, values := range errors.Rows {
+		row := make([]*float64, len(values))
+		for x, value := range values {
+			row[x] = finite(value)
 		}
 		f.Rows = append(f.Rows, row)
 	}
 	return f
+}
+
+// finite returns an error, rounded, or nil if it is infinite.
+func finite(value float64) *float64 {
+	if value < math.Inf(1) {
+		return new(rounded(value, 4))
+	}
+	return nil
 }

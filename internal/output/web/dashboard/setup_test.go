@@ -70,7 +70,7 @@ func TestTheFloorBehindTheCameraIsNotDrawn(t *testing.T) {
 
 func TestTheForecastIsOfWhatTheArrayCanObserve(t *testing.T) {
 	spread := decode[forecast](newBench(t), "/api/forecast", "")
-	if middle, corner := *spread.Rows[len(spread.Rows)/2][forecastCells/2], *spread.Rows[0][0]; spread.Unit != "m" || middle >= corner {
+	if middle, corner := *spread.Rows[len(spread.Rows)/2][len(spread.Rows[0])/2], *spread.Rows[0][0]; spread.Unit != "m" || middle >= corner {
 		t.Errorf("pairs on the walls expect %g %s in the middle, and %g in a corner", middle, spread.Unit, corner)
 	}
 	for unit, positions := range map[string][]r3.Vec{"": {{}}, "degrees": {{X: 3, Y: 2, Z: 0.8}, {X: 3.1, Y: 2, Z: 0.8}, {X: 3, Y: 2.1, Z: 0.8}}} {
