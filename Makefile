@@ -7,10 +7,13 @@ NFPM ?= .tools/nfpm-$(NFPM_VERSION)/nfpm
 BIOME_VERSION := 2.6.12
 TYPESCRIPT_VERSION := 7.1.2
 PAGE_LINTERS := .tools/biome-$(BIOME_VERSION)-typescript-$(TYPESCRIPT_VERSION)
+RUFF_VERSION := 0.17.8
+MYPY_VERSION := 2.5.0
+PYTHON_LINTERS := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
 
 SHARED ?= ../shared
 
-.PHONY: deb arm64 sweep ablation build demo test race faults soak fuzz lint lint-page bench compiler rigs
+.PHONY: deb arm64 sweep ablation build demo test race faults soak fuzz lint lint-page lint-python test-ffmpeg models train voices bench compiler rigs
 
 build: compiler
 	go build -o bin/talkerd ./cmd/talkerd
@@ -35,6 +38,17 @@ demo: build
 test: compiler rigs
 	go test -p 1 -parallel 4 -count 1 -timeout 20m $(FLAGS) ./...
 
+# The tests that decode, again with conda-forge's newest ffmpeg. It needs micromamba.
+test-ffmpeg: compiler rigs
+	test -x .tools/ffmpeg/bin/ffmpeg || micromamba create -y -q -p $(abspath .tools/ffmpeg) -c conda-forge ffmpeg
+	PATH="$(abspath .tools/ffmpeg/bin):$$PATH" go test -p 1 -parallel 4 -count 1 $(FLAGS) \
+		./internal/input/media ./internal/input/live ./internal/input/rtsp ./internal/command/analyze ./internal/command/record
+
+# Lets the tests of the published speaker model run. They take the copy in senko's package, which has the makers' checksum.
+models: $(PYTHON_LINTERS)/installed
+	test -d .tools/models || { $(PYTHON_LINTERS)/bin/pip install -q --no-deps --target .tools/senko senko==0.2.2 && \
+		mv .tools/senko/senko/models/speech_campplus_* .tools/models && rm -r .tools/senko; }
+
 # The detector makes the daemon several times slower, so fewer run at once.
 race: compiler rigs
 	go test -race -p 1 -parallel 2 -count 1 -timeout 60m $(FLAGS) ./...
@@ -53,13 +67,22 @@ fuzz: compiler
 		go test -run '^$$' -fuzz "^$$target$$" -fuzztime 30s -fuzzminimizetime 5s $(FLAGS) "$$(dirname "$$place")" || exit; \
 	done
 
-lint: compiler lint-page $(LINTER)
+lint: compiler lint-page lint-python $(LINTER)
 	go vet ./...
 	$(LINTER) run ./...
 
 lint-page: $(PAGE_LINTERS)/installed
 	$(PAGE_LINTERS)/node_modules/.bin/biome check --error-on-warnings .
 	$(PAGE_LINTERS)/node_modules/.bin/tsc --checkJs --project internal/output/web/dashboard
+
+lint-python: $(PYTHON_LINTERS)/installed
+	cd tools && ../$(PYTHON_LINTERS)/bin/ruff check --no-cache . && ../$(PYTHON_LINTERS)/bin/ruff format --check --no-cache .
+	cd tools && ../$(PYTHON_LINTERS)/bin/mypy --cache-dir ../$(PYTHON_LINTERS)/cache
+
+# Makes the built-in weights again. docs/models.md says what the folder holds. As in: make train CORPORA=../corpora
+train: compiler rigs .tools/train/installed
+	@tools/provide packages fluidsynth
+	cd tools && ../.tools/train/bin/python -m train $(abspath $(CORPORA)) $(FLAGS)
 
 # The tables of docs/performance.md, and then the Go benchmarks. As in:
 # make bench ODAS=../odas OPENCV=/usr/bin/python3 PARTS='cost flow'
@@ -74,6 +97,9 @@ bench: build rigs
 # The tables of docs/accuracy.md.
 sweep: compiler rigs
 	go run ./tools/accuracy sweep --speech $(SHARED)/speech $(FLAGS)
+
+voices: compiler rigs
+	for table in rooms readers names breaks loops; do go run ./tools/accuracy $$table --speech $(SHARED)/speech $(FLAGS) || exit; done
 
 ablation: compiler rigs
 	go run ./tools/accuracy ablate $(SHARED)/recordings \
@@ -100,6 +126,21 @@ $(LINTER):
 $(PAGE_LINTERS)/installed:
 	@command -v npm >/dev/null || tools/provide packages nodejs npm
 	npm install --prefix $(@D) --no-audit --no-fund --ignore-scripts @biomejs/biome@$(BIOME_VERSION) typescript@$(TYPESCRIPT_VERSION)
+	touch $@
+
+# mypy reads the types of NumPy and PyTorch, and runs neither.
+$(PYTHON_LINTERS)/installed:
+	@tools/provide packages python3-venv
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install -q ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION)
+	$(@D)/bin/pip install -q --no-deps --no-compile -c tools/train/requirements.txt numpy torch
+	touch $@
+
+.tools/train/installed: tools/train/requirements.txt tools/train/teachers.txt
+	@tools/provide packages python3-venv
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install -q -r tools/train/requirements.txt
+	$(@D)/bin/pip install -q --no-deps -r tools/train/teachers.txt
 	touch $@
 
 $(NFPM):

@@ -5,6 +5,8 @@ import "talkerd/segment/place"
 const (
 	// An atom has about phraseFrames, or trackedFrames while the array follows one source, when a change of speaker is rare.
 	phraseFrames, trackedFrames = 14, 40
+	// guardFrames on each side of a change of speaker, or a third of a short turn, may hold both voices.
+	guardFrames = 7
 	// placeFrames at each end of an atom are searched for its best fix.
 	placeFrames = 8
 )
@@ -13,6 +15,8 @@ const (
 type atom struct {
 	from, to   int
 	start, end place.Fix
+	// lead and trail frames at its ends are left out of its voice, for their embeddings hold another's too.
+	lead, trail int
 }
 
 // atoms cuts the frames at pauses, breaths and changes of track, and then evenly.
@@ -28,6 +32,17 @@ func (d *diarizer) atoms() []atom {
 		}
 	}
 	return d.cut(func(frame int) bool { return starts[frame] })
+}
+
+// runs returns the longest atoms that have one label each.
+func (d *diarizer) runs(labels []int) []atom {
+	atoms := d.cut(func(frame int) bool { return labels[frame] != labels[frame-1] })
+	for i := 1; i < len(atoms); i++ {
+		if before, after := &atoms[i-1], &atoms[i]; Between(d.frames[after.from-1], d.frames[after.from]) < Paused {
+			before.trail, after.lead = min((before.to-before.from)/3, guardFrames), min((after.to-after.from)/3, guardFrames)
+		}
+	}
+	return atoms
 }
 
 // pieces divides an atom evenly into runs of about so many frames.
@@ -49,7 +64,7 @@ func (d *diarizer) cut(also func(frame int) bool) []atom {
 			start, end := sharpest(frames[from:min(from+placeFrames, to)]), sharpest(frames[max(to-placeFrames, from):to])
 			start.Frames, end.Frames = to-from, to-from
 			start.Clock, end.Clock = frames[from].Place.Clock, frames[to-1].Place.Clock
-			atoms, from = append(atoms, atom{from, to, start, end}), to
+			atoms, from = append(atoms, atom{from: from, to: to, start: start, end: end}), to
 		}
 	}
 	return atoms

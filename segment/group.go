@@ -2,6 +2,7 @@ package segment
 
 import (
 	"slices"
+	"sort"
 
 	"talkerd/internal/dsp/vec"
 	"talkerd/internal/speech/embedding"
@@ -37,15 +38,15 @@ func (d *diarizer) newGroup(atoms []atom) *group {
 	g := &group{atoms: atoms, path: pathOf(atoms)}
 	for _, a := range atoms {
 		g.frames += a.to - a.from
-		d.addVoices(&g.voice, a.from, a.to)
+		d.addVoices(&g.voice, a.from+a.lead, a.to-a.trail, 1)
 	}
 	return g
 }
 
-// addVoices adds the embeddings of frames from up to to.
-func (d *diarizer) addVoices(dst *embedding.Voice, from, to int) {
-	for _, frame := range d.frames[from:to] {
-		dst.Add(frame.Voice, 1)
+// addVoices adds the embeddings of frames from up to to, times a weight.
+func (d *diarizer) addVoices(dst *embedding.Voice, from, to int, weight float32) {
+	for frame := from; frame < to; frame++ {
+		dst.Add(d.frames[frame].Voice, weight)
 	}
 }
 
@@ -65,6 +66,12 @@ func (g *group) absorb(other *group) {
 	g.look = g.look.with(other.look)
 }
 
+// overlapping returns g's atoms that have any of the frames from up to to.
+func (g *group) overlapping(from, to int) []atom {
+	first := sort.Search(len(g.atoms), func(i int) bool { return g.atoms[i].to > from })
+	return g.atoms[first:sort.Search(len(g.atoms), func(i int) bool { return g.atoms[i].from >= to })]
+}
+
 // groupsOf returns a group for each label in use.
 func (d *diarizer) groupsOf(labels []int) (groups []*group) {
 	members := make([][]atom, slices.Max(labels)+1)
@@ -77,11 +84,6 @@ func (d *diarizer) groupsOf(labels []int) (groups []*group) {
 		}
 	}
 	return groups
-}
-
-// runs returns the longest atoms that have one label each.
-func (d *diarizer) runs(labels []int) []atom {
-	return d.cut(func(frame int) bool { return labels[frame] != labels[frame-1] })
 }
 
 // labels returns the index of each frame's group, or nobody.

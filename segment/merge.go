@@ -15,6 +15,8 @@ const (
 	// caution is the log odds that the first merging asks beyond the last. A cluster of two voices is like
 	// everyone and would swallow them all, so doubtful merges wait until resegmentation has cleaned the clusters.
 	caution = 2.0
+	// Voices are plainly one if they lie within plainShare of the way from the same voice to different ones.
+	plainShare = 0.2
 	// Evidence from places grows only logarithmically beyond placeLimit: a track that sticks to an echo repeats its mistake.
 	placeLimit = 4.0
 	// Each time that the floor passes between two groups at one position is worth sharedSeatOdds, since two cannot sit there.
@@ -82,7 +84,15 @@ func (d *diarizer) soundOdds(a, b *group) float64 {
 	return odds
 }
 
-func (d *diarizer) cautiously(a, b *group) float64 { return d.soundOdds(a, b) - caution }
+// plainly is positive for two groups that are plainly one person. A long cluster would have a high LLR with any
+// phrase from the same microphone, and swallow the others' before they found each other, so length counts for nothing here.
+func (d *diarizer) plainly(a, b *group) float64 {
+	odds := d.Calibration.Surplus(a.voice, b.voice, plainShare)
+	if d.placed {
+		odds += placeOdds(a, b) - caution
+	}
+	return odds
+}
 
 // jointOdds returns the stop rule: the log odds by sound, by the picture as far as it has proved itself on groups, and by size.
 func (d *diarizer) jointOdds(groups []*group) func(a, b *group) float64 {
@@ -92,9 +102,13 @@ func (d *diarizer) jointOdds(groups []*group) func(a, b *group) float64 {
 		for _, cue := range cues {
 			odds += cue.odds(a, b)
 		}
-		share := float64(min(a.frames, b.frames)) / float64(len(d.frames))
-		return odds + smallOdds*max(math.Log(smallShare/share), 0)
+		return odds + smallOdds*max(math.Log(smallShare/min(d.share(a), d.share(b))), 0)
 	}
+}
+
+// share returns g's part of the speech since it first spoke.
+func (d *diarizer) share(g *group) float64 {
+	return float64(g.frames) / float64(len(d.frames)-g.atoms[0].from)
 }
 
 // placeOdds returns the log odds that two groups are one person, who went from

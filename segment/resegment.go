@@ -44,7 +44,7 @@ func (d *diarizer) scoreVoices(dst [][]float32, groups []*group) {
 	for _, run := range d.runs(labels) {
 		for from, to := range run.pieces(phraseFrames) {
 			phrase.Clear()
-			if d.addVoices(&phrase, from, to); phrase.Seconds == 0 {
+			if d.addVoices(&phrase, from, to, 1); phrase.Seconds == 0 {
 				continue
 			}
 			for k, g := range groups {
@@ -52,11 +52,13 @@ func (d *diarizer) scoreVoices(dst [][]float32, groups []*group) {
 				if k == labels[from] {
 					without.Clear()
 					without.Add(model, 1)
-					without.Add(phrase, -1)
+					for _, a := range g.overlapping(from, to) {
+						d.addVoices(&without, max(from, a.from+a.lead), min(to, a.to-a.trail), -1)
+					}
 					model = without
 				}
 				// The frames share the phrase's LLR. Each gets more or less than its part as it is more or less like the model.
-				llr := d.Calibration.LLR(phrase, model)
+				llr := d.Calibration.Match(phrase, model)
 				slope := rate * phrase.Seconds / (phrase.Norm()*model.Norm() + math.SmallestNonzeroFloat32)
 				if model.Seconds < FrameSeconds {
 					slope = 0

@@ -24,7 +24,7 @@ type Options struct {
 	Calibration embedding.Calibration
 	// Vajaria chooses the paper's own method, which reads the MFCCs and the motion alone.
 	Vajaria bool
-	// Complete says that no more speech will come. Until then, a place of their own makes a speaker of someone who has hardly spoken.
+	// Complete says that no more speech will come. Until then, someone who has hardly spoken may be a speaker.
 	Complete bool
 }
 
@@ -68,11 +68,11 @@ func Diarize(frames []*Frame, options Options) Result {
 
 // cluster groups the frames by voice and place, and then, on clusters clean enough to judge it by, by the picture too.
 func (d *diarizer) cluster() []*group {
-	groups := inBatches(d.singles(d.atoms()), func(batch []*group) []*group { return merge(batch, d.cautiously) })
+	groups := inBatches(d.singles(d.atoms()), func(batch []*group) []*group { return merge(batch, d.plainly) })
 	groups = merge(d.resegment(groups), d.soundOdds)
 	groups = d.resegment(groups)
 	groups = merge(groups, d.jointOdds(groups))
-	if d.Complete || !d.placed {
+	if d.Complete {
 		groups = withoutSlight(groups)
 	}
 	return d.resegment(groups)

@@ -11,8 +11,10 @@ import (
 const (
 	// Reclustering takes time in proportion to the history. It is due when the history has gained a routineShare
 	// and reclusterFrames, which keeps its cost a second constant; or an urgentShare, if doubtFrames of that fitted no model.
-	routineShare, urgentShare    = 1.0 / 6, 1.0 / 40
+	routineShare, urgentShare    = 1.0 / 10, 1.0 / 40
 	reclusterFrames, doubtFrames = 15, 8
+	// All but the latest openFrames of the run are clustered too, if that leaves as many.
+	openFrames = 12
 	// delayFrames of history add a frame to the time that it is given: about ten times what it needs.
 	delayFrames = 600
 	// An id that reclustering finds no voice for is merged after restShare times its own speech has passed, or longestRest frames of speech.
@@ -59,10 +61,17 @@ func (t *Table) method(complete bool) segment.Options {
 // StartReclustering returns the reclustering that is due, or nil. Call it after every step: nothing
 // else bounds the history. No other is due until this one has been applied.
 func (t *Table) StartReclustering() *Reclustering {
-	entries := t.history.entries
-	if !t.schedule.due(len(entries)) {
+	settled := len(t.run.frames) - openFrames
+	if settled < openFrames {
+		settled = 0
+	}
+	if !t.schedule.due(len(t.history.entries) + settled) {
 		return nil
 	}
+	if settled > 0 {
+		t.cut(settled, t.run.person)
+	}
+	entries := t.history.entries
 	t.schedule.running, t.schedule.doubtful = true, 0
 	r := &Reclustering{Delay: 1 + len(entries)/delayFrames, frames: make([]*segment.Frame, len(entries)), options: t.method(false)}
 	for i, e := range entries {
@@ -136,10 +145,9 @@ func (t *Table) retire(p *person) {
 // renew works out each person's voice and place from the history, and drops the rows of which nothing is left.
 func (t *Table) renew() {
 	r := &t.run
-	for _, p := range []**person{&r.person, &r.before} {
-		if *p != nil && (*p).heir != nil {
-			*p = (*p).heir
-		}
+	r.before = t.history.entries[len(t.history.entries)-1].owner
+	if r.person != nil && r.person.heir != nil {
+		r.person = r.person.heir
 	}
 	used, latest := map[*person]bool{r.person: true}, map[*person]*segment.Frame{}
 	for _, p := range t.people {

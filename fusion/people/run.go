@@ -17,7 +17,7 @@ const (
 	// A run is cut where a change has become as probable as cutProbability.
 	cutProbability = 0.8
 	// A known person's id is given out from the probability likely. A newcomer gets one from
-	// newcomerProbability, after placedFrames with a place or strangeSeconds of voice.
+	// newcomerProbability, after placedFrames with a place or strangeSeconds of voice; or from likely, once the place has settled.
 	likely, newcomerProbability, placedFrames, strangeSeconds = 0.4, 0.8, 2, 1.0
 	// The place of a run is weighed afresh for settleFrames. After that, a change of it is a walk.
 	settleFrames = 12
@@ -70,8 +70,8 @@ func (t *Table) follow(frame *segment.Frame, in *Observation) {
 		t.cut(n-changeFrames, r.person)
 	}
 	r.frames, r.age = append(r.frames, frame), r.age+1
-	for _, covered := range r.frames[max(len(r.frames)-in.Blocks, 0):] {
-		covered.Voice.Add(in.Voice, 1)
+	for _, covered := range r.frames[max(len(r.frames)-in.Voice.Blocks, 0):] {
+		covered.Voice.Add(in.Voice.Voice, 1)
 	}
 	if frame.Place.Known {
 		r.fixes++
@@ -102,7 +102,7 @@ func (t *Table) weigh() int {
 	}
 	r.whole = append(r.whole[:0], r.prior...)
 	for k, p := range t.people {
-		r.whole[k] += calibration.LLR(r.voice, p.voice)
+		r.whole[k] += calibration.Match(r.voice, p.voice)
 		for _, frame := range r.frames {
 			r.whole[k] += t.pictured(p, frame)
 		}
@@ -140,12 +140,12 @@ func (t *Table) weighChanges(holder int) {
 		for k, p := range t.people {
 			r.pictured[k] += t.pictured(p, frame)
 		}
-		base := r.whole[holder] - r.prior[holder] - segment.Between(r.frames[start-1], frame).Cost() - calibration.LLR(r.sum, r.head) - r.pictured[holder]
+		base := r.whole[holder] - r.prior[holder] - segment.Between(r.frames[start-1], frame).Cost() - calibration.Match(r.sum, r.head) - r.pictured[holder]
 		for k := range count {
 			// A place may speak against the change, but not for it: it was weighed for the whole run.
 			weight := base + min(r.prior[k], r.prior[holder]) + r.pictured[k]
 			if k < len(t.people) {
-				weight += calibration.LLR(r.sum, t.people[k].voice)
+				weight += calibration.Match(r.sum, t.people[k].voice)
 			}
 			if k != holder && weight > r.tail[k] {
 				r.tail[k], r.starts[k] = weight, start
@@ -176,7 +176,8 @@ func (t *Table) decide(best int) {
 	t.schedule.heard(best == len(t.people) || t.people[best].model == nil)
 	if best == len(t.people) {
 		enough := r.fixes >= placedFrames || r.voice.Seconds >= strangeSeconds || len(t.people) == 0 && !t.options.Placed
-		if enough && r.posterior[best] >= newcomerProbability && r.whole[best] >= r.tail[best] {
+		overdue := r.fixes >= settleFrames && r.posterior[best] > likely
+		if (overdue || enough && r.posterior[best] >= newcomerProbability) && r.whole[best] >= r.tail[best] {
 			r.person, r.founded = new(person), true
 			t.people, r.prior, r.posterior = append(t.people, r.person), append(r.prior, r.prior[best]), append(r.posterior, 0)
 		} else if best == 0 {

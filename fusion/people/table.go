@@ -39,9 +39,7 @@ type Observation struct {
 	// Speaking says that a talker of the room holds the floor, and Fresh that the speech in Hops is theirs.
 	Speaking, Fresh bool
 	Hops            *speech.Block
-	// Voice is to be added to each of the latest Blocks frames' embeddings.
-	Voice  embedding.Voice
-	Blocks int
+	Voice           embedding.Share
 	// Place is the dominant talker's, and Others are those of whoever speaks at the same time. The table sets their clocks.
 	Place  place.Fix
 	Others []place.Fix

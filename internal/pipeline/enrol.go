@@ -28,11 +28,12 @@ func Enrol(model embedding.Model, name string, samples []float32) (Voice, error)
 	}
 	voice := Voice{Name: name}
 	var frames []*segment.Frame
-	for tick, block := range embedding.Blocks(model, samples) {
-		if block.Seconds > 0 {
-			frames = append(frames, &segment.Frame{Tick: tick, Voice: block})
-			voice.Voice.Add(block, 1)
+	for tick, share := range embedding.Shares(model, samples) {
+		frames = append(frames, &segment.Frame{Tick: tick})
+		for _, frame := range frames[len(frames)-share.Blocks:] {
+			frame.Voice.Add(share.Voice, 1)
 		}
+		voice.Voice.Add(share.Voice, float32(share.Blocks))
 	}
 	switch seconds := voice.Voice.Seconds; {
 	case seconds < 1:

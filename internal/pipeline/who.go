@@ -83,7 +83,7 @@ func (w *who) embed(sound *heard, samples []float32) {
 		w.stream.Reset()
 	}
 	if usable {
-		w.in.Voice, w.in.Blocks = w.stream.Embed(&sound.Hops, samples)
+		w.in.Voice = w.stream.Embed(&sound.Hops, samples)
 	}
 }
 

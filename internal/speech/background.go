@@ -3,11 +3,11 @@ package speech
 const (
 	// Talk is from outside the room if it is both backgroundDB under the room's own and within faintDB
 	// of the noise: the corridor, or a headset. So a quiet talker, or one after a drop in gain, is still heard.
-	backgroundDB, faintDB = 27, 15
+	backgroundDB, faintDB = 24, 18
 	// The peaks of level and SNR fall by peakFall decibels a block, which bridges the gaps between syllables.
 	peakFall = 1.5
-	// The level of the room's talk moves talkRate of the way to the peak in a block of speech, and falls by talkFall decibels in any other.
-	talkRate, talkFall = 0.05, 0.01
+	// The level of the room's talk moves talkRise of the way up to the peak in a block of speech, and otherwise falls by talkFall decibels.
+	talkRise, talkFall = 0.1, 0.02
 )
 
 // talkLevel follows the level of the room's talk, to tell it from talk in the background. Levels are in decibels.
@@ -39,11 +39,11 @@ func (l *talkLevel) background(block *Block) bool {
 // follow takes in whether the block was the room's speech.
 func (l *talkLevel) follow(speech bool) {
 	switch {
-	case !speech:
-		l.talk -= talkFall
-	case l.known:
-		l.talk += talkRate * (l.peak - l.talk)
-	default:
+	case speech && !l.known:
 		l.talk, l.known = l.peak, true
+	case speech && l.peak > l.talk:
+		l.talk += talkRise * (l.peak - l.talk)
+	default:
+		l.talk -= talkFall
 	}
 }

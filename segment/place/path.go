@@ -5,6 +5,8 @@ import "math"
 const (
 	// roamerShare of people do not keep to a seat.
 	roamerShare = 0.03
+	// returnShare of a sitter's moves are back to the place before.
+	returnShare = 0.5
 	// A turn that ends several times walkMetres from its start was spoken on the move, which a sitter does with the probability walkingSitter.
 	walkMetres    = 0.15
 	walkingSitter = 0.01
@@ -14,7 +16,8 @@ const (
 // keeps to a seat or roams. A move tells against a sitter each time, but against a
 // roamer only once. Its zero value has no turns.
 type Path struct {
-	last            *Fix
+	// last is their latest place, and former the one that they left for it.
+	last, former    *Fix
 	sitting, roving float64
 }
 
@@ -22,7 +25,14 @@ type Path struct {
 func (p *Path) Visit(start, end *Fix) {
 	if p.last != nil && start.Known {
 		m := Between(p.last, start)
-		p.sitting, p.roving = p.sitting+m.link(Settled), p.roving+m.link(Roaming)
+		elsewhere := 1.0
+		if p.former != nil {
+			elsewhere += returnShare * (Between(p.former, start).Staying - 1)
+		}
+		p.sitting, p.roving = p.sitting+m.link(Settled, elsewhere), p.roving+m.link(Roaming, 1)
+		if m.Staying < 1 {
+			p.former = p.last
+		}
 	}
 	if start.Known && end.Known && density(start, end, walkMetres) < 1 {
 		p.sitting, p.roving = p.sitting+math.Log(walkingSitter), p.roving+math.Log(Roaming)

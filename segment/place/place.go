@@ -97,12 +97,12 @@ func Link(a, b *Fix, restlessness float64) float64 {
 	if !a.Known || !b.Known {
 		return 0
 	}
-	return Between(a, b).link(restlessness)
+	return Between(a, b).link(restlessness, 1)
 }
 
-func (m Move) link(restlessness float64) float64 {
+func (m Move) link(restlessness, elsewhere float64) float64 {
 	// A seat that has been given up draws others as much as it draws its owner.
-	return math.Log(m.Density(m.Leaves(restlessness), 1) / (1 + (1-m.stays)*m.Staying/typicalSeats))
+	return math.Log(m.Density(m.Leaves(restlessness), elsewhere) / (1 + (1-m.stays)*m.Staying/typicalSeats))
 }
 
 // typicalSeats is how many seats someone who comes in chooses among.

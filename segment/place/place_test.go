@@ -16,14 +16,15 @@ func bearing(t, azimuth float64) *Fix {
 }
 
 // A ratio of two densities averages 1 under the second: here, a place drawn at random.
-func TestLinkIsARatioOfDensities(t *testing.T) {
+func TestAMoveGivesARatioOfDensities(t *testing.T) {
 	const steps = 200
+	ratio := func(a, b *Fix) float64 { return Between(a, b).Density(Settled, 1) }
 	side := math.Sqrt(floorArea)
 	var onFloor, onCircle float64
 	for i := range steps {
-		onCircle += math.Exp(Link(bearing(0, 5), bearing(9, 360*float64(i)/steps), Settled)) / steps
+		onCircle += ratio(bearing(0, 5), bearing(60, 360*float64(i)/steps)) / steps
 		for j := range steps {
-			onFloor += math.Exp(Link(at(0, side/2, side/2), at(9, side*float64(i)/steps, side*float64(j)/steps), Settled)) / (steps * steps)
+			onFloor += ratio(at(0, side/2, side/2), at(60, side*float64(i)/steps, side*float64(j)/steps)) / (steps * steps)
 		}
 	}
 	if math.Abs(onFloor-1) > 0.02 || math.Abs(onCircle-1) > 0.02 {
@@ -65,5 +66,13 @@ func TestOnlySomeoneWhoKeepsMovingIsRestless(t *testing.T) {
 	}
 	if once, always := restlessness(1, 1, 1, 1, 1, 4, 4, 4, 4, 4), restlessness(1, 4, 2, 5, 3); once > 0.05 || always < 0.4 {
 		t.Errorf("one who changed seats once leaves with probability %.2f, and one who always does with %.2f", once, always)
+	}
+}
+
+func TestASeatSaysLittleAfterABreakAndMuchAfterAsLongATalk(t *testing.T) {
+	later, afterBreak := at(600, 1, 1), at(600, 1, 1)
+	afterBreak.Idle = 570
+	if talk, idle := Link(at(0, 1, 1), later, Settled), Link(at(0, 1, 1), afterBreak, Settled); talk < 2 || idle > 0 {
+		t.Errorf("the same seat is worth %.1f after ten minutes of talk, and %.1f after a break", talk, idle)
 	}
 }

@@ -13,8 +13,13 @@ import (
 
 func main() {
 	var commands struct {
-		Sweep  sweepCommand  `cmd:"" help:"Vary the echoes, the noise and the microphones of simulated meetings."`
-		Ablate ablateCommand `cmd:"" help:"Analyze recordings with some of the evidence left out."`
+		Sweep   sweepCommand   `cmd:"" help:"Vary the echoes, the noise and the microphones of simulated meetings."`
+		Ablate  ablateCommand  `cmd:"" help:"Analyze recordings with some of the evidence left out."`
+		Rooms   roomsCommand   `cmd:"" help:"Score fresh simulated rooms of each kind."`
+		Readers readersCommand `cmd:"" help:"Count the speakers that each voice makes when it talks alone."`
+		Names   namesCommand   `cmd:"" help:"Name enrolled people in fresh rooms, beside a stranger."`
+		Breaks  breaksCommand  `cmd:"" help:"Follow a meeting by the same people, or by others, ten minutes later."`
+		Loops   loopsCommand   `cmd:"" help:"Count the speakers of a meeting that is played over and over."`
 	}
 	parsed := kong.Parse(&commands, kong.BindTo(context.Background(), (*context.Context)(nil)))
 	parsed.FatalIfErrorf(parsed.Run())

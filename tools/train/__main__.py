@@ -12,10 +12,10 @@ from . import Random, calibration, corpora, speaker, vad, weights
 
 _SPEECH = Path(__file__).parents[2] / "internal/speech"
 _PARTS = ("vad", "speaker", "scoring", "published")
-_SCENES, _VAD_STEPS = 16_000, 6000
+_SCENES, _VAD_STEPS = 14_000, 5000
 _SPEAKER_STEPS = 14_000
 # The published model is the dearer to run.
-_ROOMS, _PUBLISHED_ROOMS = 160, 40
+_ROOMS, _PUBLISHED_ROOMS = 160, 30
 
 
 def _seeded(seed: int, part: int) -> Random:

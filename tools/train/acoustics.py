@@ -44,8 +44,7 @@ class Acoustics:
         self.rng, self.length = rng, length
         self.hz = np.linspace(0, RATE / 2, length // 2 + 1, dtype=np.float32).clip(1)
         self._rooms = [
-            torch.fft.rfft(torch.tensor(np.stack([self._position(t60) for _ in range(_POSITIONS)])), length)
-            for t60 in np.geomspace(0.08, 1, _SIZES)
+            torch.fft.rfft(torch.tensor(np.stack([self._position(t60) for _ in range(_POSITIONS)])), length) for t60 in np.geomspace(0.08, 1, _SIZES)
         ]
         self._white = torch.randn(16 * len(self.hz), dtype=torch.complex64) * length**0.5
         self._phases = self._white.sgn()
@@ -54,7 +53,7 @@ class Acoustics:
 
     def spectrum(self, samples: Samples) -> Tensor:
         """Return the spectrum of samples played in the time of one clip: more of them sound faster and higher."""
-        bins = torch.from_numpy(fft.rfft(samples))[: len(self.hz)] * (self.length / len(samples))
+        bins: Tensor = torch.from_numpy(fft.rfft(samples))[: len(self.hz)] * (self.length / len(samples))
         return torch.nn.functional.pad(bins, (0, len(self.hz) - len(bins)))
 
     def microphones(self) -> int:
@@ -63,7 +62,7 @@ class Acoustics:
 
     def room(self) -> Tensor:
         """Draw a room, for paths."""
-        return self._rooms[self.rng.integers(_SIZES)]
+        return self._rooms[int(self.rng.integers(_SIZES))]
 
     def paths(self, room: Tensor, microphones: int) -> Tensor:
         """Draw a source's transfer function to each microphone."""
@@ -82,7 +81,7 @@ class Acoustics:
     def anew(self, noise: Tensor) -> Tensor:
         """Return other noise with the same spectrum."""
         start = self.rng.integers(len(self._white) - len(self.hz))
-        return noise * self._phases[start : start + len(self.hz)]
+        return torch.mul(noise, self._phases[start : start + len(self.hz)])
 
     def heard(self, spectra: Tensor, clipping: bool = False) -> Tensor:
         """Return the short-time power of [microphones, bins] spectra, pooled."""
@@ -95,7 +94,7 @@ class Acoustics:
     def _position(self, t60: float) -> Samples:
         return response(self.rng, t60, self.rng.uniform(-6, 10) - 12 * np.log10(t60 / 0.3))
 
-    def _curve(self, tilt_db: float, bumps_db: float) -> np.ndarray:
+    def curve(self, tilt_db: float, bumps_db: float) -> np.ndarray:
         """Return a smooth gain, with a tilt an octave and bumps of about so many decibels."""
         knots = np.sort(self.rng.uniform(0, 1, 12)) ** 2 * RATE / 2
         bumps = np.interp(self.hz, knots, self.rng.normal(0, bumps_db, len(knots)))
@@ -103,7 +102,7 @@ class Acoustics:
 
     def _colour(self) -> Tensor:
         rng = self.rng
-        curve = self._curve(rng.normal(0, 1.5), rng.uniform(0, 4))
+        curve = self.curve(rng.normal(0, 1.5), rng.uniform(0, 4))
         low, high = log_uniform(rng, 20, 200), rng.uniform(6500, 11000)
         if rng.random() < 0.2:  # a telephone, or a file at 8 kHz
             low, high = log_uniform(rng, 50, 330), rng.uniform(3300, 3800)
@@ -114,7 +113,7 @@ class Acoustics:
 
     def _noise_shape(self) -> Tensor:
         rng = self.rng
-        shape = self._curve(rng.uniform(-7, 0.5), rng.uniform(0, 5))
+        shape = self.curve(rng.uniform(-7, 0.5), rng.uniform(0, 5))
         if rng.random() < 0.4:
             fundamental = rng.choice([50, 60, 100, 120, log_uniform(rng, 70, 900)])
             tones = np.arange(1, rng.integers(2, 14)) * fundamental * self.length / RATE

@@ -11,18 +11,21 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from . import HOP, RATE, Random
+from . import HOP, Random
 from .acoustics import Acoustics, gain
 from .corpora import Corpora, Voice
 from .utterances import held_out
 
 _HOPS = 250
 _LENGTH = _HOPS * HOP
-# Each talker has two turns, of this many clips at most. A turn is cut to each of _BLOCKS for the trials.
+# Each talker has two turns, of this many clips at most. The trials take the first _SECONDS of a turn.
 _CLIPS, _TALKERS = 3, 4
-_BLOCKS = (3, 6, 12, 25, 50, 150)
-_CORPUS_WEIGHTS = {"librispeech": 0.45, "acted": 0.3, "hedgewars": 0.1, "speechocean": 0.15}
-_FREEDOM = 20
+_SECONDS = (0.3, 0.6, 1.2, 2.5, 5, 15)
+# A voice varies more in talk than in reading. So from turn to turn it is faster or slower by up to this
+# many hops in _HOPS, which moves its pitch and formants, and its spectrum tilts by about these decibels an octave.
+_EFFORT_HOPS, _EFFORT_TILT = 5, 0.7
+_CORPUS_WEIGHTS = {"librispeech": 0.55, "acted": 0.3, "speechocean": 0.15}
+_TRIALS, _FREEDOM = 20_000, 20
 _START = {"half_seconds": 1.0, "same": 0.9, "same_spread": 0.1, "different": 0.2, "different_spread": 0.2, "noise": 0.02}
 
 
@@ -51,8 +54,9 @@ def calibrate(corpora: Corpora, rng: Random, rooms: int, voice_size: int | None,
     sums, seconds, keys = [], [], []
     for turn in turns:
         blocks = [block for _ in turn.clips for block in json.loads(next(lines)) if block["Seconds"]]
-        for count in (count for count in _BLOCKS if count < 1.4 * len(blocks)):
-            part = blocks[int(rng.integers(max(len(blocks) - count, 0) + 1)) :][:count]
+        heard = np.cumsum([block["Seconds"] for block in blocks])
+        for count in sorted({min(int(np.searchsorted(heard, length)) + 1, len(blocks)) for length in _SECONDS} - {0}):
+            part = blocks[:count]
             sums.append(np.sum([block["Sum"] for block in part], 0))
             seconds.append(sum(block["Seconds"] for block in part))
             keys.append((turn.room, turn.corpus, turn.name, turn.hops, turn.half))
@@ -63,7 +67,8 @@ def calibrate(corpora: Corpora, rng: Random, rooms: int, voice_size: int | None,
     kinds = {"room": usable & room, "enrolled": usable & ~room & corpus & (length > 3)}
     scoring = {}
     for kind, chosen in kinds.items():
-        first, second = chosen.nonzero()[torch.randperm(int(chosen.sum()))[:200_000]].T
+        pairs = [(chosen & (talker == one)).nonzero() for one in (True, False)]
+        first, second = torch.cat([part[torch.randperm(len(part))[:_TRIALS]] for part in pairs]).T
         vectors = nn.functional.normalize(embeddings[:, : voice_size if kind == "enrolled" else None])
         fitted = _fit((vectors @ vectors.T)[first, second], length[first], length[second], talker[first, second])
         scoring[kind] = {"size": vectors.shape[1], **fitted}
@@ -76,19 +81,22 @@ def _meeting(acoustics: Acoustics, voices: list[Voice], index: int) -> list[_Tur
     corpus = rng.choice(list(_CORPUS_WEIGHTS), p=list(_CORPUS_WEIGHTS.values()))
     cast = list(product([voice for voice in voices if voice.corpus == corpus], (225, 250, 280)))
     room, colour, noise_db = acoustics.room(), acoustics.colour(), rng.uniform(-40, -12)
-    turns, names = [], set()
+    turns = []
+    names: set[str] = set()
     for voice, hops in (cast[i] for i in rng.permutation(len(cast))):
-        speech, length = voice.speech(), hops * HOP
-        if voice.name in names or len(names) == _TALKERS or len(speech) < 2 * length:
+        speech = voice.speech()
+        if voice.name in names or len(names) == _TALKERS or len(speech) < 2 * (hops + _EFFORT_HOPS) * HOP:
             continue
         names.add(voice.name)
         seat = acoustics.paths(room, 1)
         for half, part in enumerate(np.array_split(speech, 2)):
             seat = acoustics.paths(room, 1) if rng.random() < 1 / 3 else seat
+            length = (hops + int(rng.integers(-_EFFORT_HOPS, _EFFORT_HOPS + 1))) * HOP
+            path = seat * torch.from_numpy(acoustics.curve(rng.normal(0, _EFFORT_TILT), 0)).float()
             count = min(len(part) // length, _CLIPS)
             start = int(rng.integers(len(part) - count * length + 1))
             spectra = [
-                (acoustics.spectrum(clip) * seat + acoustics.noise(1) * gain(noise_db)) * colour
+                (acoustics.spectrum(clip) * path + acoustics.noise(1) * gain(noise_db)) * colour
                 for clip in np.split(part[start : start + count * length], count)
             ]
             clips = [torch.fft.irfft(spectrum[0], _LENGTH) * 0.02 for spectrum in spectra]
@@ -96,24 +104,25 @@ def _meeting(acoustics: Acoustics, voices: list[Voice], index: int) -> list[_Tur
     return turns
 
 
-def llr(p: dict[str, Tensor], cosine: Tensor, first: Tensor, second: Tensor) -> Tensor:
-    """Return the LLR of a cosine between so many seconds of speech on each side."""
-    shares = 1 / ((1 + p["half_seconds"] / first) * (1 + p["half_seconds"] / second))
-    cosine, noise = cosine / shares.sqrt(), p["noise"] * (1 / shares - 1)
-    same, different = p["same_spread"] ** 2 + noise, p["different_spread"] ** 2 + noise
-    below, above = (p["same"] - cosine).relu(), (cosine - p["different"]).relu()
-    return ((different / same).log() + (_FREEDOM + 1) * ((_FREEDOM + above**2 / different) / (_FREEDOM + below**2 / same)).log()) / 2
+def _student(error: Tensor, variance: Tensor) -> Tensor:
+    """Return the log density of Student's t, up to a constant."""
+    return -(variance.log() + (_FREEDOM + 1) * (error.square() / variance / _FREEDOM).log1p()) / 2
 
 
 def _fit(cosine: Tensor, first: Tensor, second: Tensor, same: Tensor) -> dict[str, float]:
-    """Minimise Cllr, the cross-entropy of the trials at even odds (Brümmer and du Preez 2006)."""
+    """Maximise the likelihood of cosines between so many seconds on each side, with equal weight on each kind of trial."""
     logarithms = torch.tensor(list(_START.values())).log().requires_grad_()
-    optimiser = torch.optim.Adam([logarithms], 0.03)
-    for _ in range(400):
-        odds = llr(dict(zip(_START, logarithms.exp(), strict=True)), cosine, first, second)
-        cost = (nn.functional.softplus(-odds[same]).mean() + nn.functional.softplus(odds[~same]).mean()) / np.log(4)
+    optimiser = torch.optim.Adam([logarithms], 0.05)
+    for _ in range(300):
+        p = dict(zip(_START, logarithms.exp(), strict=True))
+        shares = 1 / ((1 + p["half_seconds"] / first) * (1 + p["half_seconds"] / second))
+        one, two = (
+            _student(cosine - p[kind] * shares.sqrt(), p[f"{kind}_spread"] ** 2 * shares + p["noise"] * (1 - shares))
+            for kind in ("same", "different")
+        )
         optimiser.zero_grad()
-        torch.autograd.backward(cost)
+        torch.autograd.backward(-one[same].mean() - two[~same].mean())
         optimiser.step()
-    logging.info("Cllr %.3f over %d trials of %.0f s at most", cost.item(), len(same), _CLIPS * _LENGTH / RATE)
+    cllr = (nn.functional.softplus(two - one)[same].mean() + nn.functional.softplus(one - two)[~same].mean()) / np.log(4)
+    logging.info("Cllr %.3f over %d trials", cllr.item(), len(same))
     return {name: round(value, 4) for name, value in zip(_START, logarithms.exp().tolist(), strict=True)}

@@ -82,7 +82,8 @@ class Voice:
 
     def speech(self) -> Samples:
         """Return the samples with long pauses cut short."""
-        return self.samples[np.repeat(ndimage.binary_dilation(self.active, iterations=4), HOP)]
+        kept: Mask = np.repeat(ndimage.binary_dilation(self.active, iterations=4), HOP)
+        return self.samples[kept]
 
 
 @dataclass

@@ -17,8 +17,7 @@ def fit(hidden: list[nn.Parameter], rest: list[nn.Parameter], loss: Callable[[fl
         torch.optim.AdamW(rest, lr=3e-3, weight_decay=0.01, fused=True),
     ]
     schedules = [
-        torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / steps / _WARM_UP, 1 - step / steps))
-        for optimiser in optimisers
+        torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / steps / _WARM_UP, 1 - step / steps)) for optimiser in optimisers
     ]
     total, every = 0.0, max(steps // _REPORTS, 1)
     for step in range(steps):

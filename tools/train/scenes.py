@@ -115,4 +115,4 @@ class Scenes:
         predicted *= log_uniform(rng, 0.5, 1.5) * echo.sum(0) / (predicted.sum(0) + 1e-20)
         heard, floor = acoustics.heard(mix + reference * paths), acoustics.heard(noise).mean(0)
         margin = log_uniform(rng, *_ECHO_MARGIN)
-        return floor * (heard + margin * predicted) / (floor + (1 + margin) * predicted + 1e-20)
+        return torch.div(floor * (heard + margin * predicted), floor + (1 + margin) * predicted + 1e-20)

@@ -45,7 +45,7 @@ class Resemblyzer(nn.Module):
         super().__init__()
         self.lstm = nn.LSTM(self._BANDS, self.SIZE, 3, batch_first=True)
         self.linear = nn.Linear(self.SIZE, self.SIZE)
-        # The checkpoint is older than the format that PyTorch can restrict to weights. requirements.txt pins its package.
+        # The checkpoint is older than the format that PyTorch can restrict to weights. teachers.txt pins its package.
         saved = torch.load(_packaged("resemblyzer", "resemblyzer/pretrained.pt"), "cpu", weights_only=False)["model_state"]
         self.load_state_dict({name: saved[name] for name in self.state_dict()})
         # Slaney's mel scale is linear up to mel 15, which is 1 kHz.

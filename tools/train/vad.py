@@ -7,7 +7,7 @@ from . import HOPS_PER_BLOCK, Random
 from .corpora import Corpora
 from .features import BANDS, history
 from .fitting import fit
-from .scenes import Scenes
+from .scenes import HOPS, Scenes
 
 TAPS, HOP_SIZE, STATE_SIZE = 3, 80, 128
 # Each band's baseline moves this share of the way to it in a block, and no rise counts for more than MOST_RISE nepers.
@@ -28,7 +28,7 @@ class Detector(nn.Module):
 
     def forward(self, bands: Tensor) -> Tensor:
         """Return the log odds of speech in each hop of [batch, hops, BANDS]."""
-        blocks = bands.unflatten(1, (-1, HOPS_PER_BLOCK))
+        blocks = bands.reshape(len(bands), -1, HOPS_PER_BLOCK, BANDS)
         index = torch.arange(blocks.shape[1])
         decay = (BASELINE_RATE * (1 - BASELINE_RATE) ** (index[:, None] - index).clamp(0)).tril()
         decay[:, 0] /= BASELINE_RATE  # the baseline starts at the first block
@@ -44,21 +44,17 @@ class Detector(nn.Module):
     def layers(self) -> dict[str, tuple[Tensor, Tensor]]:
         """Return each layer's weight and bias."""
         gru = self.gru.state_dict()
-        layers: dict[str, tuple[Tensor, Tensor]] = {
-            name: (m.weight, m.bias) for name, m in self.named_children() if isinstance(m, nn.Linear)
-        }
+        layers: dict[str, tuple[Tensor, Tensor]] = {name: (m.weight, m.bias) for name, m in self.named_children() if isinstance(m, nn.Linear)}
         return layers | {f"gru.{side}": (gru[f"weight_{side}_l0"], gru[f"bias_{side}_l0"]) for side in ("ih", "hh")}
 
 
 def draw(corpora: Corpora, rng: Random, count: int) -> tuple[Tensor, Tensor]:
     """Return the bands and labels of count scenes. Those with speech come first."""
     scenes = Scenes(corpora, rng)
-    bands, labels = [], []
+    bands, labels = torch.empty(count, HOPS, BANDS, dtype=torch.half), torch.empty(count, HOPS, dtype=torch.bool)
     for i in range(count):
-        scene, label = scenes.draw(spoken=i < _SPOKEN_SHARE * count)
-        bands.append(scene.half())
-        labels.append(label)
-    return torch.stack(bands), torch.stack(labels)
+        bands[i], labels[i] = scenes.draw(spoken=i < _SPOKEN_SHARE * count)
+    return bands, labels
 
 
 def train(bands: Tensor, labels: Tensor, steps: int) -> Detector:

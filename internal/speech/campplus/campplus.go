@@ -50,7 +50,7 @@ type stream struct {
 
 func (s *stream) Reset() { s.window, s.ages, s.fresh = s.window[:0], s.ages[:0], 0 }
 
-func (s *stream) Embed(hops *speech.Block, samples []float32) (embedding.Voice, int) {
+func (s *stream) Embed(hops *speech.Block, samples []float32) embedding.Share {
 	for i := range s.ages {
 		s.ages[i]++
 	}
@@ -61,14 +61,14 @@ func (s *stream) Embed(hops *speech.Block, samples []float32) (embedding.Voice, 
 		}
 	}
 	if 2*spoken < len(hops) {
-		return embedding.Voice{}, 0
+		return embedding.Share{}
 	}
 	if len(s.ages) == windowBlocks {
 		s.window, s.ages = s.window[:copy(s.window, s.window[spectrum.BlockSize:])], s.ages[:copy(s.ages, s.ages[1:])]
 	}
 	s.window, s.ages = append(s.window, samples...), append(s.ages, 1)
 	if s.fresh++; s.fresh < stepBlocks {
-		return embedding.Voice{}, 0
+		return embedding.Share{}
 	}
 	s.fresh, s.arena.used = 0, 0
 	sum := s.network.embed(&s.arena, s.bank.features(&s.arena, s.window))
@@ -76,7 +76,7 @@ func (s *stream) Embed(hops *speech.Block, samples []float32) (embedding.Voice, 
 	blocks := s.ages[0]
 	share := embedding.Voice{Sum: sum, Seconds: stepBlocks * spectrum.BlockSize / float64(spectrum.Rate*blocks)}
 	vec.Scale(sum, sum, float32(share.Seconds*float64(len(s.ages))/windowBlocks/share.Norm()))
-	return share, blocks
+	return embedding.Share{Voice: share, Blocks: blocks}
 }
 
 // arena hands out the activations of one embedding, and keeps its memory for the next.

@@ -34,8 +34,8 @@ func embed(stream embedding.Stream, samples []float32) (last embedding.Voice) {
 		hops[i].Speech = true
 	}
 	for block := range slices.Chunk(samples, spectrum.BlockSize) {
-		if share, blocks := stream.Embed(&hops, block); blocks > 0 {
-			last = share
+		if share := stream.Embed(&hops, block); share.Blocks > 0 {
+			last = share.Voice
 		}
 	}
 	return last

@@ -74,7 +74,7 @@ func (s *tdnnStream) Reset() {
 	}
 }
 
-func (s *tdnnStream) Embed(hops *speech.Block, _ []float32) (Voice, int) {
+func (s *tdnnStream) Embed(hops *speech.Block, _ []float32) Share {
 	for i := range hops {
 		hops[i].Bands.Shape(s.shapes[i*speech.MelBands:])
 	}
@@ -86,13 +86,15 @@ func (s *tdnnStream) Embed(hops *speech.Block, _ []float32) (Voice, int) {
 	vec.Sigmoid(s.weights[:], s.weights[:])
 	spoken := 0
 	for i := range hops {
-		if spoken++; !hops[i].Speech {
-			s.weights[i], spoken = 0, spoken-1
+		if hops[i].Speech {
+			spoken++
+		} else {
+			s.weights[i] = 0
 		}
 	}
 	total := vec.Sum(s.weights[:])
 	if total == 0 {
-		return Voice{}, 0
+		return Share{}
 	}
 	features := s.wide.Push(x)
 	clear(s.pooled)
@@ -101,5 +103,5 @@ func (s *tdnnStream) Embed(hops *speech.Block, _ []float32) (Voice, int) {
 	}
 	s.project.Apply(s.out, s.pooled, 0)
 	vec.Scale(s.out, s.out, total)
-	return Voice{Sum: s.out, Seconds: float64(spoken) * spectrum.Hop / spectrum.Rate}, 1
+	return Share{Voice{Sum: s.out, Seconds: float64(spoken) * spectrum.Hop / spectrum.Rate}, 1}
 }

@@ -22,11 +22,16 @@ type Model interface {
 
 // Stream embeds successive blocks of speech.
 type Stream interface {
-	// Embed takes in a block: its hops, and its samples at one microphone. It returns
-	// what to add to the Voice of each of the latest so many blocks, which may be none. The next call overwrites it.
-	Embed(hops *speech.Block, samples []float32) (share Voice, blocks int)
+	// Embed takes in a block: its hops, and its samples at one microphone. The next call overwrites the result.
+	Embed(hops *speech.Block, samples []float32) Share
 	// Reset forgets the blocks so far, because the next does not follow them or is another talker's.
 	Reset()
+}
+
+// Share is a Voice to add to that of each of the latest Blocks, which may be none.
+type Share struct {
+	Voice
+	Blocks int
 }
 
 // Voice is the speaker embedding of some speech. Embeddings add up, so that of

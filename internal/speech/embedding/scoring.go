@@ -9,6 +9,9 @@ import (
 // leastSeconds of speech say nothing. Rounding leaves about that much when speech is taken out of a Voice.
 const leastSeconds = 1e-3
 
+// A voice is known from knownSeconds of speech.
+const knownSeconds = 1
+
 // Scoring holds a model's two calibrations, which tools/train fits on voices that the model has not heard.
 type Scoring struct {
 	// Room compares speech in one room, at any seat.
@@ -43,10 +46,36 @@ func (c Calibration) LLR(a, b Voice) float64 {
 	if a.Seconds < leastSeconds || b.Seconds < leastSeconds {
 		return 0
 	}
+	return c.llr(c.similarity(a, b))
+}
+
+// Match is the LLR for choosing among known voices, which it takes as exact. It is straightened, so that it
+// tells two voices apart as well in a room whose microphone makes all alike, and however little of one has been heard.
+func (c Calibration) Match(speech, known Voice) float64 {
+	if speech.Seconds < leastSeconds || known.Seconds < knownSeconds {
+		return c.LLR(speech, known)
+	}
+	cosine, _ := c.similarity(speech, known)
+	noise := c.Noise * c.HalfSeconds / speech.Seconds
+	return c.llr(c.Same, noise) - c.slope(noise)*(c.Same-max(cosine, c.Different))
+}
+
+// Surplus returns by how much a and b are more alike than a bar, which lies a share of the way from
+// Same to Different. It is in log odds for a second of speech, but unlike an LLR it does not grow with the lengths.
+func (c Calibration) Surplus(a, b Voice, share float64) float64 {
+	if a.Seconds < leastSeconds || b.Seconds < leastSeconds {
+		return 0
+	}
+	cosine, _ := c.similarity(a, b)
+	return c.Rate() * (cosine - c.Same + share*(c.Same-c.Different))
+}
+
+// similarity returns the cosine of the voices themselves, and the variance that the words add to it.
+func (c Calibration) similarity(a, b Voice) (cosine, noise float64) {
 	a.Sum, b.Sum = a.Sum[:c.Size], b.Sum[:c.Size]
 	shares := 1 / ((1 + c.HalfSeconds/a.Seconds) * (1 + c.HalfSeconds/b.Seconds))
-	cosine := float64(vec.Dot(a.Sum, b.Sum)) / (a.Norm()*b.Norm() + math.SmallestNonzeroFloat32)
-	return c.llr(cosine/math.Sqrt(shares), c.Noise*(1/shares-1))
+	cosine = float64(vec.Dot(a.Sum, b.Sum)) / (a.Norm()*b.Norm() + math.SmallestNonzeroFloat32)
+	return cosine / math.Sqrt(shares), c.Noise * (1/shares - 1)
 }
 
 // llr is that of the voices' own cosine, measured with some variance. Beyond the two centres it stays as it is at them.
@@ -58,6 +87,10 @@ func (c Calibration) llr(cosine, noise float64) float64 {
 
 // Rate returns the LLR that a second of speech gains for each unit of its cosine with a voice that is well known.
 func (c Calibration) Rate() float64 {
-	noise := c.Noise * c.HalfSeconds
-	return (c.llr(c.Same, noise) - c.llr(c.Different, noise)) / (c.Same - c.Different) * math.Sqrt(1+c.HalfSeconds)
+	return c.slope(c.Noise*c.HalfSeconds) * math.Sqrt(1+c.HalfSeconds)
+}
+
+// slope is that of llr from Different to Same.
+func (c Calibration) slope(noise float64) float64 {
+	return (c.llr(c.Same, noise) - c.llr(c.Different, noise)) / (c.Same - c.Different)
 }

@@ -1,5 +1,5 @@
 // Command embed gives the training tool speaker embeddings as talkerd computes them.
-// It reads clips of raw 32-bit samples at 16 kHz, and writes a line of JSON for each, with a voice for each block.
+// It reads clips of raw 32-bit samples at 16 kHz, and writes a line of JSON for each, with the voice that each block adds.
 package main
 
 import (
@@ -22,7 +22,12 @@ func main() {
 	model, err := models.Load(*folder)
 	for clip, out := make([]float32, *length), json.NewEncoder(os.Stdout); err == nil; {
 		if _, err = io.ReadFull(os.Stdin, pcm.Bytes(clip)); err == nil {
-			err = out.Encode(embedding.Blocks(model, clip))
+			voices := []embedding.Voice{}
+			for _, share := range embedding.Shares(model, clip) {
+				voices = append(voices, embedding.Voice{})
+				voices[len(voices)-1].Add(share.Voice, float32(share.Blocks))
+			}
+			err = out.Encode(voices)
 		}
 	}
 	if !errors.Is(err, io.EOF) {

@@ -21,10 +21,16 @@ type Outcome struct {
 // Run plays a scene that ends through the pipeline, and scores the outcome.
 // room is the scene's Room, with any settings changed.
 func Run(scene simulator.Scene, room pipeline.Room) Outcome {
+	return RunWith(scene, room, pipeline.Options{})
+}
+
+// RunWith is Run with a speaker model and enrolled voices.
+func RunWith(scene simulator.Scene, room pipeline.Room, options pipeline.Options) Outcome {
 	var out Outcome
 	var frames []fusion.Frame
 	var truth []scoring.Truth
-	stages := pipeline.New(room, pipeline.Options{Prefix: "s", Hindsight: true})
+	options.Prefix, options.Hindsight = "s", true
+	stages := pipeline.New(room, options)
 	for step := range scene.Steps() {
 		result := stages.Step(step.Block, step.Picture)
 		out.Results, out.Truth, out.Events = append(out.Results, result), append(out.Truth, step.Truth), append(out.Events, result.Events...)
