@@ -124,7 +124,7 @@ func (g *Geometry) Spacing(a, b int) float64 {
 }
 
 // Rigid reports whether two microphones share a mount, so that their spacing
-// is good to millimetres. Between mounts it is only as good as the survey.
+// is good to millimetres. Between mounts it is only as good as the tape measure.
 func (g *Geometry) Rigid(a, b int) bool { return g.mounts[a] == g.mounts[b] }
 
 // Span returns the largest distance between two microphones, in metres.

@@ -30,9 +30,9 @@ const (
 	spotSpacing = 0.4
 )
 
-// calibration is the state of self-calibration: what is believed of the microphones' positions and of the speed of
-// sound. Its unknowns are each microphone's offset from the room file, and last
-// the fraction by which sound is slower than nominal.
+// calibration is the state of self-calibration: what is believed of the microphones' positions
+// and of the speed of sound. Its unknowns are each microphone's offset from the room file,
+// and last the fraction by which sound is slower than nominal.
 type calibration struct {
 	stated []r3.Vec
 	mean   *mat.VecDense

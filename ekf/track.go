@@ -15,7 +15,7 @@ const (
 	vagueSigma = 1.5
 	// headRadius is the least sigma, in metres: a mouth is that far from the middle of its head.
 	headRadius = 0.03
-	// radial turns the variance on the floor into the square of half the radius that holds nine errors in ten.
+	// radial turns the variance on the ground plane into the square of half the radius that holds nine errors in ten.
 	radial = 0.65
 	// A fit that took an echo for the direct path does not know it. On simulated
 	// rooms that adds echoSigma metres at birthScore, falling with the square of the score.
@@ -39,12 +39,12 @@ type Track struct {
 	Position r3.Vec
 	// Located says that the array measures the position, and not just a direction.
 	Located bool
-	// Sigma is the uncertainty of the position on the floor, in metres: the truth
+	// Sigma is the uncertainty of the position on the ground plane, in metres: the truth
 	// is within twice that distance about nine times in ten.
 	Sigma float64
 	// HeightSigma is the standard deviation of the mouth's height, in metres.
 	HeightSigma float64
-	// Speed is over the floor, in metres a second.
+	// Speed is over the ground plane, in metres a second.
 	Speed float64
 	// Azimuth is the direction from the array's centroid, and AzimuthSigma its standard deviation, in degrees.
 	Azimuth, AzimuthSigma float64

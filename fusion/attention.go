@@ -84,7 +84,7 @@ type Sound struct {
 	Placeable bool
 	// Tracks are the sources, the most active first.
 	Tracks []ekf.Track
-	// People are where on the floor a camera sees someone.
+	// People are where on the ground plane a camera sees someone.
 	People []r2.Vec
 }
 

@@ -15,11 +15,11 @@ import (
 
 // describe puts each slip of a fit into words.
 func (p *problem) describe(g *array.Geometry, f *fit) []string {
-	slips, x := rewiring(g, f.story), p.slips(f)
+	slips, x := rewiring(g, f.hypothesis), p.slips(f)
 	for part, places := range p.parts {
 		name := "the array"
 		if part != whole {
-			name = "the mount of " + channelsAt(g, f.story, places)
+			name = "the mount of " + channelsAt(g, f.hypothesis, places)
 		}
 		switch angle := degrees(x[perPart*part+yaw]); {
 		case f.mirrored.has(part):
@@ -45,7 +45,7 @@ func (p *problem) summary(g *array.Geometry, f *fit) string {
 	return cmp.Or(strings.Join(slips, " and "), "the room file is right")
 }
 
-func rewiring(g *array.Geometry, s story) (slips []string) {
+func rewiring(g *array.Geometry, s hypothesis) (slips []string) {
 	for m, microphone := range g.Microphones {
 		switch place := int(s.place[m]); {
 		case int(s.place[place]) != m:
@@ -58,7 +58,7 @@ func rewiring(g *array.Geometry, s story) (slips []string) {
 }
 
 // channelsAt names the channels whose microphones are at some of the stated places.
-func channelsAt(g *array.Geometry, s story, places []int) string {
+func channelsAt(g *array.Geometry, s hypothesis, places []int) string {
 	var channels []string
 	for m, microphone := range g.Microphones {
 		if slices.Contains(places, int(s.place[m])) {

@@ -47,7 +47,7 @@ func (p *problem) errors(best *fit) (before, after Errors) {
 }
 
 func (p *problem) residuals(f *fit) (all []float64) {
-	p.trace(f.story, f.x, func(_ int, paths Paths, expected float64, _ []slope) {
+	p.trace(f.hypothesis, f.x, func(_ int, paths Paths, expected float64, _ []slope) {
 		residual, _ := paths.match(expected, p.noise())
 		all = append(all, residual)
 	})

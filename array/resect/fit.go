@@ -48,11 +48,11 @@ type problem struct {
 	spots []Spot
 }
 
-// fit is a story with the most probable size of each slip.
+// fit is a hypothesis with the most probable size of each slip.
 type fit struct {
-	story
+	hypothesis
 	x []float64
-	// misfit is the negative logarithm of the density at x, and cost that of the story's posterior.
+	// misfit is the negative logarithm of the density at x, and cost that of the hypothesis's posterior.
 	misfit, cost float64
 }
 
@@ -84,7 +84,7 @@ func swing(arm r3.Vec, mirrored bool, angle float64) r3.Vec {
 // posed is where a stated place really is, with its arms from the centres of the array and of its mount.
 type posed struct{ position, arm, mountArm r3.Vec }
 
-func (p *problem) pose(s story, x []float64) []posed {
+func (p *problem) pose(s hypothesis, x []float64) []posed {
 	poses := make([]posed, len(p.places))
 	for i, place := range p.places {
 		mount := p.mount[i]
@@ -101,7 +101,7 @@ func (p *problem) pose(s story, x []float64) []posed {
 }
 
 // priors returns the standard deviation of each unknown.
-func (p *problem) priors(s story) []float64 {
+func (p *problem) priors(s hypothesis) []float64 {
 	var sigmas []float64
 	for part := range p.parts {
 		own := [perPart]float64{trueShift, trueShift, trueShift, trueYaw}
@@ -136,7 +136,7 @@ type slope struct {
 }
 
 // trace calls visit with each microphone's paths from each spot, the length that x expects of them, and its derivatives.
-func (p *problem) trace(s story, x []float64, visit func(spot int, paths Paths, expected float64, slopes []slope)) {
+func (p *problem) trace(s hypothesis, x []float64, visit func(spot int, paths Paths, expected float64, slopes []slope)) {
 	poses := p.pose(s, x)
 	var slopes []slope
 	for spot, heard := range p.spots {
@@ -161,7 +161,7 @@ func (p *problem) trace(s story, x []float64, visit func(spot int, paths Paths, 
 
 // setClocks gives each spot the clock that suits its paths best. It tries those at which
 // one of a microphone's two strongest paths fits exactly, since either may be an echo.
-func (p *problem) setClocks(s story, x []float64, scale float64) {
+func (p *problem) setClocks(s hypothesis, x []float64, scale float64) {
 	type sighting struct {
 		paths    Paths
 		expected float64
@@ -188,10 +188,10 @@ func (p *problem) setClocks(s story, x []float64, scale float64) {
 	}
 }
 
-// fit finds a story's unknowns from a first guess, by reweighted Gauss-Newton
-// steps, and weighs the story by Laplace's approximation (MacKay 1992).
-func (p *problem) fit(s story, guess []float64, tolerance float64) *fit {
-	f, sigmas, n := &fit{story: s, x: slices.Clone(guess)}, p.priors(s), len(guess)
+// fit finds a hypothesis's unknowns from a first guess, by reweighted Gauss-Newton
+// steps, and weighs the hypothesis by Laplace's approximation (MacKay 1992).
+func (p *problem) fit(s hypothesis, guess []float64, tolerance float64) *fit {
+	f, sigmas, n := &fit{hypothesis: s, x: slices.Clone(guess)}, p.priors(s), len(guess)
 	// The unknowns are counted in their prior's deviations here, so the prior's curvature is the identity.
 	curvature, gradient := make([]float64, n*n), make([]float64, n)
 	var factor mat.Cholesky

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// doubt is how far, in nats, a story must lead another to rule it out: 20 to 1.
+	// doubt is how far, in nats, a hypothesis must lead another to rule it out: 20 to 1.
 	doubt = 3
-	// Two stories agree if no microphone differs by more than sameShift metres,
+	// Two hypotheses agree if no microphone differs by more than sameShift metres,
 	// nor by more than sameShape of the array's span within the array.
 	sameShift, sameShape = 0.25, 0.2
-	// worstMisfit is the most, in nats a path, that a story may leave unexplained. One that moves a single
+	// worstMisfit is the most, in nats a path, that a hypothesis may leave unexplained. One that moves a single
 	// mount on the fewest spots is held to mountMisfit, since the mount's image in a wall may then fit as well.
 	worstMisfit, mountMisfit = 2.6, 1.5
 	// astray is how far from a spot, in metres, a talker no longer counts as at it.
@@ -41,7 +41,7 @@ func (p *problem) judge(g *array.Geometry, best *fit, rivals []*fit) error {
 		return fmt.Errorf("the talker seems not to have been at spot %d, which leaves too few; check its coordinates, and add a spot", strays[0]+1)
 	}
 	for _, rival := range rivals {
-		if !rival.extends(best.story) && !p.agree(best, rival) {
+		if !rival.extends(best.hypothesis) && !p.agree(best, rival) {
 			return fmt.Errorf("these spots cannot tell whether %s, or %s; add spots in other directions from the microphones", p.summary(g, best), p.summary(g, rival))
 		}
 	}

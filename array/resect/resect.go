@@ -1,5 +1,5 @@
-// Package resect finds where an array's microphones really are, as a surveyor
-// finds their own place from known points. In go the array as it is stated and,
+// Package resect is geometry calibration: it finds where an array's microphones
+// really are, by resection from known points. In go the array as it is stated and,
 // for three or more known spots, the length of the path from each to each
 // microphone, less an unknown constant. Out come the corrected microphones.
 //
@@ -62,9 +62,11 @@ func Solve(g *array.Geometry, spots []Spot) (Solution, error) {
 		p.spots = append(p.spots, weighed)
 	}
 	fits := p.search()
-	// Of the stories that the paths leave open, the simplest is told.
+	// Of the hypotheses that the paths leave open, the simplest is reported.
 	fits = slices.DeleteFunc(slices.Clone(fits), func(f *fit) bool { return f.cost > fits[0].cost+doubt })
-	best := slices.MinFunc(fits, func(a, b *fit) int { return cmp.Compare(a.story.cost(len(p.places)), b.story.cost(len(p.places))) })
+	best := slices.MinFunc(fits, func(a, b *fit) int {
+		return cmp.Compare(a.hypothesis.cost(len(p.places)), b.hypothesis.cost(len(p.places)))
+	})
 	if err := p.judge(g, best, fits); err != nil {
 		return Solution{}, err
 	}
@@ -84,7 +86,7 @@ func Solve(g *array.Geometry, spots []Spot) (Solution, error) {
 	return solution, nil
 }
 
-// slips returns f's unknowns, with those at zero that its story holds to be as stated.
+// slips returns f's unknowns, with those at zero that its hypothesis holds to be as stated.
 func (p *problem) slips(f *fit) []float64 {
 	x := slices.Clone(f.x)
 	for part := range p.parts {
@@ -100,7 +102,7 @@ func (p *problem) slips(f *fit) []float64 {
 
 // corrected returns the position of each channel's microphone.
 func (p *problem) corrected(f *fit) []r3.Vec {
-	poses := p.pose(f.story, p.slips(f))
+	poses := p.pose(f.hypothesis, p.slips(f))
 	positions := make([]r3.Vec, len(poses))
 	for m := range positions {
 		positions[m] = poses[f.place[m]].position

@@ -18,21 +18,21 @@ const (
 	roughShare = 0.04
 )
 
-// search returns the stories that it has fitted, the most probable first. It climbs, one slip at
+// search returns the hypotheses that it has fitted, the most probable first. It climbs, one slip at
 // a time, from the room file and from the turns and mirror images that suit the paths best.
 func (p *problem) search() []*fit {
 	fits := []*fit{p.fit(faultless(), make([]float64, p.unknowns()), narrow)}
 	for _, seed := range p.seeds() {
-		fits = append(fits, p.fit(seed.story, seed.x, wide))
+		fits = append(fits, p.fit(seed.hypothesis, seed.x, wide))
 	}
 	slices.SortStableFunc(fits[1:], byCost)
-	climbed := map[story]float64{}
+	climbed := map[hypothesis]float64{}
 	for _, here := range fits[:min(len(fits), climbs)] {
 		for {
-			if cost, known := climbed[here.story]; known && cost < here.cost+1 {
+			if cost, known := climbed[here.hypothesis]; known && cost < here.cost+1 {
 				break
 			}
-			climbed[here.story] = here.cost
+			climbed[here.hypothesis] = here.cost
 			around := append(p.neighbours(here), here)
 			fits = append(fits, around...)
 			best := slices.MinFunc(around, byCost)
@@ -49,7 +49,7 @@ func (p *problem) search() []*fit {
 func byCost(a, b *fit) int { return cmp.Compare(a.cost, b.cost) }
 
 func (p *problem) seeds() []*fit {
-	stated := &fit{story: faultless(), x: make([]float64, p.unknowns())}
+	stated := &fit{hypothesis: faultless(), x: make([]float64, p.unknowns())}
 	var turned []*fit
 	for mirrored := range set(2) {
 		if mirrored.has(whole) && p.line {
@@ -57,7 +57,7 @@ func (p *problem) seeds() []*fit {
 		}
 		var circle []*fit
 		for i := range bearings {
-			seed := &fit{story: faultless(), x: slices.Clone(stated.x)}
+			seed := &fit{hypothesis: faultless(), x: slices.Clone(stated.x)}
 			seed.mirrored, seed.turned = mirrored, seed.turned.toggled(whole)
 			if p.ranging { // It may have been turned about any point.
 				seed.moved = seed.turned
@@ -82,13 +82,13 @@ func (p *problem) seeds() []*fit {
 // rewired makes every swap that a rough look at the paths calls for. The cost that it sets is as rough.
 func (p *problem) rewired(f *fit) *fit {
 	table := p.mismatches(f)
-	best := &fit{story: f.story, x: f.x, cost: table.cost(f.story)}
+	best := &fit{hypothesis: f.hypothesis, x: f.x, cost: table.cost(f.hypothesis)}
 	for {
-		next := table.swaps(best.story)[0]
+		next := table.swaps(best.hypothesis)[0]
 		if next.cost >= best.cost {
 			return best
 		}
-		best.story, best.cost = next.story, next.cost
+		best.hypothesis, best.cost = next.hypothesis, next.cost
 	}
 }
 
@@ -96,7 +96,7 @@ func (p *problem) rewired(f *fit) *fit {
 type mismatches [][]float64
 
 func (p *problem) mismatches(f *fit) mismatches {
-	poses, table := p.pose(f.story, f.x), make(mismatches, len(p.places))
+	poses, table := p.pose(f.hypothesis, f.x), make(mismatches, len(p.places))
 	for m := range table {
 		table[m] = make([]float64, len(poses))
 	}
@@ -122,7 +122,7 @@ func (p *problem) mismatches(f *fit) mismatches {
 	return table
 }
 
-func (t mismatches) cost(s story) float64 {
+func (t mismatches) cost(s hypothesis) float64 {
 	cost := s.cost(len(t))
 	for m, row := range t {
 		cost += row[s.place[m]]
@@ -130,61 +130,61 @@ func (t mismatches) cost(s story) float64 {
 	return cost
 }
 
-// swaps returns the stories that are one swap from s, the most promising first.
-func (t mismatches) swaps(s story) []*fit {
+// swaps returns the hypotheses that are one swap from s, the most promising first.
+func (t mismatches) swaps(s hypothesis) []*fit {
 	var all []*fit
 	for a := range t {
 		for b := range a {
-			all = append(all, &fit{story: s.swapped(a, b), cost: t.cost(s.swapped(a, b))})
+			all = append(all, &fit{hypothesis: s.swapped(a, b), cost: t.cost(s.swapped(a, b))})
 		}
 	}
 	slices.SortStableFunc(all, byCost)
 	return all
 }
 
-// neighbours fits the stories that have one slip more or less than f's.
+// neighbours fits the hypotheses that have one slip more or less than f's.
 func (p *problem) neighbours(f *fit) []*fit {
 	var around []*fit
-	try := func(tolerance float64, change func(*story)) {
-		s := f.story
+	try := func(tolerance float64, change func(*hypothesis)) {
+		s := f.hypothesis
 		change(&s)
 		around = append(around, p.fit(s, f.x, tolerance))
 	}
-	swaps := p.mismatches(f).swaps(f.story)
+	swaps := p.mismatches(f).swaps(f.hypothesis)
 	for _, swap := range swaps[:min(len(swaps), swapsTried)] {
-		around = append(around, p.fit(swap.story, f.x, narrow))
+		around = append(around, p.fit(swap.hypothesis, f.x, narrow))
 	}
 	for part, places := range p.parts {
-		try(wide, func(s *story) { s.moved = s.moved.toggled(part) })
-		try(narrow, func(s *story) { s.moved = s.moved.toggled(part) })
+		try(wide, func(s *hypothesis) { s.moved = s.moved.toggled(part) })
+		try(narrow, func(s *hypothesis) { s.moved = s.moved.toggled(part) })
 		if f.turned.has(part) {
-			try(narrow, func(s *story) { s.turned, s.mirrored = s.turned.toggled(part), s.mirrored&^(1<<part) })
+			try(narrow, func(s *hypothesis) { s.turned, s.mirrored = s.turned.toggled(part), s.mirrored&^(1<<part) })
 		} else if len(places) > 1 {
 			around = append(around, p.turns(f, part)...)
 		}
 		// The two ends of a pair lie closer together than a rough look can tell.
 		if len(places) == 2 {
-			try(narrow, func(s *story) {
+			try(narrow, func(s *hypothesis) {
 				*s = s.swapped(slices.Index(s.place[:], uint8(places[0])), slices.Index(s.place[:], uint8(places[1])))
 			})
 		}
 	}
 	if len(p.parts) > 1 {
-		try(narrow, func(s *story) { s.loose = !s.loose })
+		try(narrow, func(s *hypothesis) { s.loose = !s.loose })
 	}
 	for spot := range p.spots {
-		try(wide, func(s *story) { s.strays = s.strays.toggled(spot) })
+		try(wide, func(s *hypothesis) { s.strays = s.strays.toggled(spot) })
 	}
 	// The spots may have settled on echoes while another slip was still unexplained.
 	afresh := slices.Clone(f.x)
 	clear(afresh[p.spotAt(0):])
-	return append(around, p.fit(f.story, afresh, narrow))
+	return append(around, p.fit(f.hypothesis, afresh, narrow))
 }
 
-// turns fits f's story with a part turned. The seeds have tried the whole
+// turns fits f's hypothesis with a part turned. The seeds have tried the whole
 // array all round; a mount is tried from each quarter, and mirrored. A pair turned further is a swap.
 func (p *problem) turns(f *fit, part int) []*fit {
-	s, x := f.story, slices.Clone(f.x)
+	s, x := f.hypothesis, slices.Clone(f.x)
 	s.turned = s.turned.toggled(part)
 	if part == whole {
 		return []*fit{p.fit(s, x, narrow)}

@@ -11,7 +11,7 @@ import (
 
 type calibrateCommand struct {
 	Room      string           `arg:"" name:"room.yaml" help:"The room file. It is not changed."`
-	Spots     []calibrate.Spot `name:"spot" sep:"none" placeholder:"X,Y[,Z][@FROM-TO]" help:"A place to speak at, in metres; give three or more, in order. Z is the height of the mouth, 1.55 unless given. FROM-TO are its seconds in a recording."`
+	Spots     []calibrate.Spot `name:"spot" sep:"none" placeholder:"X,Y[,Z][@FROM-TO]" help:"A place to speak at, in metres; give three or more, in order. Z is the height of the mouth, 1.58 unless given. FROM-TO are its seconds in a recording."`
 	Recording string           `type:"existingfile" placeholder:"FILE" help:"Hear this sound file, and not the room's own source."`
 }
 

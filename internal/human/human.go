@@ -3,14 +3,22 @@
 package human
 
 const (
-	// SeatedMouth and StandingMouth are the mean heights of an adult's mouth,
-	// and SeatedSpread and StandingSpread their standard deviations.
-	SeatedMouth, SeatedSpread     = 1.18, 0.07
-	StandingMouth, StandingSpread = 1.58, 0.1
-	// MouthHeight and MouthSpread are the same for someone whose posture is unknown.
-	MouthHeight, MouthSpread = 1.4, 0.27
-	// LowestMouth and HighestMouth bound it.
-	LowestMouth, HighestMouth = 0.85, 2.05
+	// SeatedMouth is the mean height of a seated adult's mouth.
+	SeatedMouth = 1.18
+	// SeatedSpread is its standard deviation.
+	SeatedSpread = 0.07
+	// StandingMouth is the mean height of a standing adult's mouth.
+	StandingMouth = 1.58
+	// StandingSpread is its standard deviation.
+	StandingSpread = 0.1
+	// MouthHeight is the mean for someone whose posture is unknown.
+	MouthHeight = 1.4
+	// MouthSpread is its standard deviation.
+	MouthSpread = 0.27
+	// LowestMouth is the least height of a mouth.
+	LowestMouth = 0.85
+	// HighestMouth is the greatest.
+	HighestMouth = 2.05
 
 	// SlowestWalk is the speed from which someone is walking, and not shifting in their place.
 	SlowestWalk = 0.3

@@ -21,7 +21,7 @@ const (
 	// Once the room has been silent for settled seconds, one frame in every idleFrames
 	// is correlated, so that fans, keyboards and the far end's loudspeaker are known before someone speaks.
 	settled, idleFrames = 0.7, 5
-	// quietSNR is the level over the floor, in dB, up to which a hop holds only steady noise.
+	// quietSNR is the level over the noise floor, in dB, up to which a hop holds only steady noise.
 	quietSNR = 2.5
 )
 
@@ -33,14 +33,14 @@ type heard struct {
 	FarEnd bool
 }
 
-// hearing is the path from samples to the dominant talker's track.
+// hearing is the path from samples to the talkers' tracks.
 type hearing struct {
 	room      Room
 	health    *array.Health
 	channels  []*spectrum.STFT
 	reference *spectrum.STFT
 	analyzer  *speech.Analyzer
-	// correlator and tracker are nil without the cue array.
+	// correlator and tracker are nil without the cue array, and background unless the array ranges.
 	correlator *tdoa.Correlator
 	clicks     tdoa.Clicks
 	background *tdoa.Background
@@ -72,14 +72,20 @@ func newHearing(room Room) *hearing {
 	}
 	observes := array.Nothing
 	if room.Cues().Has(fusion.Array) {
-		h.correlator, h.tracker = tdoa.NewCorrelator(room.Array), ekf.New(room.Array, room.Area)
-		if room.Array.Ranging() {
-			h.background = tdoa.NewBackground(tdoa.Pairs(room.Array))
-		}
-		observes = room.Array.Observes(room.Area)
+		h.correlatePairs(tdoa.Pairs(room.Array))
+		h.tracker, observes = ekf.New(room.Array, room.Area), room.Array.Observes(room.Area)
 	}
 	h.attention = fusion.NewAttention(room.Area, room.Zones, floor.Below(room.Array.Centroid), observes, speech.Hangover)
 	return h
+}
+
+// correlatePairs sets up the correlation of some pairs. Only a ranging array subtracts a background:
+// a compact one's peaks are so broad that the subtraction leaves false ones, so its onset mask is stricter instead.
+func (h *hearing) correlatePairs(pairs []tdoa.Pair) {
+	h.correlator = tdoa.NewCorrelatorOf(h.room.Array, pairs)
+	if h.room.Array.Ranging() {
+		h.background = tdoa.NewBackground(pairs)
+	}
 }
 
 // listen analyses the block that ends at media time t, and reports whether anyone spoke in it.
@@ -136,8 +142,8 @@ func (h *hearing) pool() []float32 {
 	return h.pooled
 }
 
-// correlate returns the delays of the frame that ends at media time t,
-// or nil if there is nothing in it to track.
+// correlate returns the delays of the frame that ends at media time t, less the
+// room's steady sources, or nil if there is nothing in it to track.
 func (h *hearing) correlate(t float64, spoke bool) *tdoa.Frame {
 	if h.correlator == nil {
 		return nil

@@ -159,7 +159,7 @@ func TestALiveTalkerIsToldWhenToTalkAndWhenToMoveOn(t *testing.T) {
 		t.Errorf("%d spots were heard, after:\n%s", len(heard), &prompts)
 	}
 
-	scene.Duration = 16
+	scene.Duration = 16.9
 	_, _, err = listen(t.Context(), room, played(scene), spots, &prompts)
 	testrig.WantError(t, err, "too little speech", "spot 2")
 }

@@ -26,9 +26,9 @@ func listen(ctx context.Context, room pipeline.Room, sound source.Sound, spots [
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	ears, blocks, wanted := pipeline.NewEars(room), 0, true
+	front, blocks, wanted := pipeline.NewFrontEnd(room), 0, true
 	err := sound.Run(ctx, func(block source.Block) {
-		if blocks++; wanted && !d.hear(float64(blocks)*fusion.FramePeriod, ears.Hear(block.Samples)) {
+		if blocks++; wanted && !d.hear(float64(blocks)*fusion.FramePeriod, front.Hear(block.Samples)) {
 			wanted = false
 			stop()
 		}
@@ -47,5 +47,5 @@ func listen(ctx context.Context, room pipeline.Room, sound source.Sound, spots [
 			return nil, nil, fmt.Errorf("at spot %d, %w", i+1, err)
 		}
 	}
-	return heard, slices.Clone(ears.Faults()), nil
+	return heard, slices.Clone(front.Faults()), nil
 }

@@ -15,6 +15,7 @@ import (
 	"talkerd/array"
 	"talkerd/array/resect"
 	"talkerd/floor"
+	"talkerd/internal/human"
 	"talkerd/internal/input/source"
 	"talkerd/internal/rig/simulator"
 	"talkerd/internal/rig/simulator/rig"
@@ -46,7 +47,7 @@ func walk(kindName string, seed uint64, count int, seconds float64) (simulator.S
 		facing := floor.Azimuth(out, r2.Vec{}) + 25*rng.NormFloat64()
 		person := simulator.Standing(at.X+0.04*rng.NormFloat64(), at.Y+0.04*rng.NormFloat64(), facing).Talking(start, start+seconds)
 		person.Voice, person.Taller = voice.Synthetic(int(seed)), taller
-		scene.People, spots = append(scene.People, person), append(spots, Spot{Mouth: r3.Vec{X: at.X, Y: at.Y, Z: standingMouth}})
+		scene.People, spots = append(scene.People, person), append(spots, Spot{Mouth: r3.Vec{X: at.X, Y: at.Y, Z: human.StandingMouth}})
 	}
 	return scene, spots
 }

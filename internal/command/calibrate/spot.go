@@ -12,12 +12,11 @@ import (
 
 	"talkerd/array/resect"
 	"talkerd/floor"
+	"talkerd/internal/human"
 	"talkerd/internal/pipeline"
 )
 
 const (
-	// standingMouth is the usual height of one, in metres.
-	standingMouth = 1.55
 	// leastBreadth is how far, in metres, some spot must lie from the line through two others.
 	leastBreadth = 0.4
 	// farthestSpot is the most metres from the microphones at which a voice is of use. More is surely centimetres.
@@ -36,7 +35,7 @@ func (s *Spot) UnmarshalText(text []byte) error {
 	place, times, timed := strings.Cut(string(text), "@")
 	xyz, span := numbers(place, ","), numbers(times, "-")
 	if len(xyz) == 2 {
-		xyz = append(xyz, standingMouth)
+		xyz = append(xyz, human.StandingMouth)
 	}
 	if len(xyz) != 3 || timed && (len(span) != 2 || span[0] >= span[1]) {
 		return fmt.Errorf("%q is not a spot: give X,Y or X,Y,Z in metres, like 1.5,2, and for a recording you may add the seconds, like 1.5,2@3-9", text)

@@ -76,9 +76,9 @@ func newLayout(g *array.Geometry) *layout {
 	return l
 }
 
-// story is one account of what went wrong with an installation. It says which
+// hypothesis is one account of what went wrong with an installation. It says which
 // kinds of slip were made; a fit finds how large they were.
-type story struct {
+type hypothesis struct {
 	// place is the stated place that each channel's microphone really is at.
 	place [array.MaxMicrophones]uint8
 	// These are sets of parts. One that is mirrored is also turned.
@@ -89,26 +89,26 @@ type story struct {
 	strays set
 }
 
-// faultless is the story in which the room file is right.
-func faultless() (s story) {
+// faultless is the hypothesis in which the room file is right.
+func faultless() (s hypothesis) {
 	for m := range s.place {
 		s.place[m] = uint8(m)
 	}
 	return s
 }
 
-func (s story) swapped(a, b int) story {
+func (s hypothesis) swapped(a, b int) hypothesis {
 	s.place[a], s.place[b] = s.place[b], s.place[a]
 	return s
 }
 
 // extends reports whether s has all the slips of other, and at most some further turns and moves.
-func (s story) extends(other story) bool {
+func (s hypothesis) extends(other hypothesis) bool {
 	return s.place == other.place && s.mirrored == other.mirrored && other.turned&^s.turned == 0 && other.moved&^s.moved == 0
 }
 
-// cost is the negative logarithm of the story's prior probability, for so many microphones.
-func (s story) cost(microphones int) float64 {
+// cost is the negative logarithm of the hypothesis's prior probability, for so many microphones.
+func (s hypothesis) cost(microphones int) float64 {
 	cost := mirrorCost*s.mirrored.size() + turnCost*s.turned.size() + moveCost*s.moved.size() + strayCost*s.strays.size()
 	cost += mountCost * ((s.turned >> 1).size() + (s.moved >> 1).size())
 	if s.loose {
