@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"talkerd/array"
 	"talkerd/fusion"
 	"talkerd/internal/input/source"
 	"talkerd/internal/pipeline"
@@ -85,12 +86,16 @@ func (d *daemon) report(result pipeline.Result, captured time.Time) {
 	d.announceFrame(result.Frame, captured)
 	d.show(result)
 
-	if !slices.Equal(result.Faults, d.faults) {
-		d.faults = slices.Clone(result.Faults)
-		countFaults(d.metrics, d.room.Sensing, d.faults)
-	}
+	d.noteFaults(result.Faults)
 	d.status.set(audioPart, audioCondition(len(d.room.Sensing.Array.Microphones), d.faults))
 	d.videoFault = result.VideoFault
+}
+
+func (d *daemon) noteFaults(faults []array.Fault) {
+	if !slices.Equal(faults, d.faults) {
+		d.faults = slices.Clone(faults)
+		countFaults(d.metrics, d.room.Sensing, d.faults)
+	}
 }
 
 // inspect brings the status up to date, and ends the turn if sound has been lost.
@@ -112,6 +117,7 @@ func (d *daemon) interrupt() {
 		d.announceTurns(d.pipeline.Interrupt(), d.heard)
 		d.announceShares(d.pipeline.Shares())
 		d.clearPeople()
+		d.noteFaults(nil) // None is known without sound.
 		d.dashboard.Interrupt()
 	}
 }

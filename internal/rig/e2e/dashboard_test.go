@@ -92,6 +92,7 @@ func talkerAppearsAndMoves(_ *testing.T, tab *browser.Tab, _ *watchedDemo) {
 	tab.AwaitText("#health", "BrokerOnline")
 	tab.Click("#forecast-shown")
 	tab.AwaitText("#forecast-key", "cm")
+	tab.AwaitText("#forecast-key", "Worst: ")
 	tab.Await(`$("#plan-forecast").getBoundingClientRect().width > 300`)
 }
 

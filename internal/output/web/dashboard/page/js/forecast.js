@@ -59,6 +59,7 @@ export class ErrorMap {
     key.replaceChildren(
       title,
       html("div", {}, ...labels.map((label, band) => html("span", { class: `band-${band}` }, label))),
+      forecast.worst === null ? "Parts cannot be observed" : `Worst: ${Math.round(forecast.worst * factor)}`,
     );
   }
 }

@@ -60,7 +60,16 @@
 
 /** @typedef {{speaker: string, name?: string, seconds: number, share: number}} Share */
 /** @typedef {{from: string, to: string, turns: Turn[], truncated: boolean, speakers: Share[]}} History */
-/** @typedef {{unit: "m" | "degrees" | "", origin: Pair, cell: number, rows: (number | null)[][]}} Forecast */
+
+/**
+ * @typedef {object} Forecast
+ * @property {"m" | "degrees" | ""} unit
+ * @property {Pair} origin
+ * @property {number} cell
+ * @property {(number | null)[][]} rows
+ * @property {number | null} worst
+ */
+
 /** @typedef {{position: number[], azimuth: number, fov: number, lines: [Pair, Pair][], crossings: Landmark[]}} Camera */
 
 /**
