@@ -21,17 +21,8 @@ const (
 	slight = 0.04
 )
 
-// The features of a cell, after which come its column and row.
-const (
-	luma = iota
-	blue
-	red
-	velocityX
-	velocityY
-	accelerationX
-	accelerationY
-	planeCount
-)
+// The features of a cell are its brightness, its colour, and both axes of its velocity and acceleration.
+const luma, blue, red, planeCount = 0, 1, 2, 7
 
 // partMotion is each part's mean downward velocity and size of acceleration in one frame, compressed.
 type partMotion struct{ velocity, acceleration [partCount]float32 }

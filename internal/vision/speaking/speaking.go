@@ -25,8 +25,9 @@ const (
 	mouthWeight, headWeight, trunkWeight, heatWeight = 0.22, 0.25, 0.12, 0.12
 	// Listeners turn, swivel and walk by, so the head's sideways speed counts against.
 	sidewaysWeight = -0.2
-	// surestMouth bounds what one picture of a mouth says: listeners laugh, and talkers pause.
-	surestMouth = 2.0
+	// Listeners laugh and talkers pause. So surestMouth bounds what one picture of a mouth says, and
+	// mostLively what all motion says for someone: between two who are lively, synchrony decides.
+	surestMouth, mostLively = 2.0, 0.3
 	// Motion is in head widths and tenths of a second. An acceleration counts by its logarithm from slightJolt
 	// to mostJolt, and says nothing at evenJolt. Sideways speed counts by its logarithm from slightSpeed.
 	slightJolt, evenJolt, mostJolt, slightSpeed = 0.003, 0.005, 0.025, 0.01
@@ -34,7 +35,7 @@ const (
 	handover, pauseHandover = 0.007, 0.15
 	// unseenRatio is a picture's evidence for a talker out of view: more than for someone at rest, and less than for a talker.
 	unseenRatio = -0.5
-	// The mouth of someone whose belief is under unlikely is read in every second picture only, to save time.
+	// The resting mouth of someone whose belief is under unlikely is read in every second picture only, to save time.
 	unlikely = 0.02
 )
 
@@ -95,7 +96,7 @@ func (d *Detector) See(view *change.View, figures []figure.Figure, motion *cca.C
 			mouth := d.read(p, seen, view)
 			copy(p.openings[1:], p.openings[:])
 			p.openings[0], p.moving = mouth.Opening, mouth.Moving
-			d.evidence[i].Ratio = share*liveliness(seen, mouth, motion) + d.synchrony.ratio(p.openings[delay], p.belief)
+			d.evidence[i].Ratio = share*min(liveliness(seen, mouth, motion), mostLively) + d.synchrony.ratio(p.openings[delay], p.belief)
 		}
 		d.synchrony.learn()
 		d.unseen *= math.Exp(share * unseenRatio)
@@ -137,7 +138,7 @@ func (d *Detector) read(p *person, seen *figure.Figure, view *change.View) lips.
 		return lips.Mouth{}
 	case view.Change.SumIn(seen.Head.Part(0, 0.5, 1, 1.1)) < 1:
 		return lips.Mouth{Moving: -surestMouth}
-	case p.belief < unlikely && p.openings[0] != 0 && p.moving < 0:
+	case p.belief < unlikely && p.openings[0] != 0 && p.moving < -surestMouth/2:
 		return lips.Mouth{Moving: p.moving}
 	}
 	return d.reader.Read(d.before, view.Picture, seen.Head, seen.Shift)
