@@ -1,6 +1,10 @@
 package picture
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"talkerd/internal/dsp/vec"
+)
 
 // ShrinkLuma sets dst to p's brightness, 0 to 255, averaged over each of dst's
 // cells. Width over dst.W must be even and equal to Height over dst.H: 160x90, 80x45 or 32x18.
@@ -19,6 +23,7 @@ func shrink(dst *Map, plane []uint8, width int) {
 	side := width / dst.W
 	scale := 1 / float32(side*side)
 	var words [Width / 8]uint64
+	var lanes [Width / 2]int16
 	for y := range dst.H {
 		sums := words[:width/8]
 		clear(sums)
@@ -32,10 +37,9 @@ func shrink(dst *Map, plane []uint8, width int) {
 		row := dst.Row(y)
 		if side == 2 {
 			for i, sum := range sums {
-				cells := row[4*i:][:4]
-				cells[0], cells[1] = scale*float32(uint16(sum)), scale*float32(uint16(sum>>16))
-				cells[2], cells[3] = scale*float32(uint16(sum>>32)), scale*float32(uint16(sum>>48))
+				*(*[4]int16)(lanes[4*i:]) = [4]int16{int16(sum), int16(sum >> 16), int16(sum >> 32), int16(sum >> 48)}
 			}
+			vec.FromInt16(row, lanes[:], scale)
 			continue
 		}
 		pair := uint(0)

@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
@@ -137,15 +138,16 @@ func newCanvas(d dice, w, h int) *canvas {
 	return c
 }
 
-// restore makes c a copy of other, which has the same size.
+// restore makes c a copy of other.
 func (c *canvas) restore(other *canvas) {
-	colour, depth := append(c.colour[:0], other.colour...), append(c.depth[:0], other.depth...)
 	*c = *other
-	c.colour, c.depth = colour, depth
+	c.colour, c.depth = slices.Clone(other.colour), slices.Clone(other.depth)
 }
 
 // span returns the pixels from low to high that lie within size.
-func span(low, high float64, size int) (from, to int) { return max(int(low), 0), min(int(high)+1, size) }
+func span(low, high float64, size int) (from, to int) {
+	return max(int(low), 0), min(int(high)+1, size)
+}
 
 // shade lights one point of a surface, if nothing is before it.
 func (c *canvas) shade(f *frame, x, y int, z float64, normal r3.Vec, surface paint) {

@@ -12,7 +12,11 @@ import (
 )
 
 // A Patch is a grid of Across by Down samples of a face, each with Planes values.
-const Across, Down, Planes = 32, 24, 4
+const (
+	Across = 32
+	Down   = 24
+	Planes = 4
+)
 
 const (
 	samples = Across * Down
