@@ -5,6 +5,8 @@ import "math"
 const (
 	// In each frame a silent source starts, and a sounding one stops, with these probabilities.
 	starting, stopping = 0.02, 0.03
+	// A sound that has lasted less than murmur seconds, as "mm-hm" does, stops with murmurStopping instead.
+	murmur, murmurStopping = 0.55, 0.1
 	// missed is the likelihood ratio of a frame in which a source is not heard: it may only pause between words.
 	missed = 0.6
 	// A frame of speech adds speechRatio to the log-odds of a source's existence, and voicingSlope times its voicing
@@ -52,7 +54,11 @@ func (t *Tracker) rate(in Input) {
 		if !k.sounding() {
 			k.onset = t.now
 		}
-		prior := k.speech*(1-stopping) + (1-k.speech)*starting
+		stop := stopping
+		if k.heard-k.onset < murmur {
+			stop = murmurStopping
+		}
+		prior := k.speech*(1-stop) + (1-k.speech)*starting
 		ratio := max(math.Exp(min((k.strength-t.threshold(k))/t.space.chance, certainty)), missed)
 		k.speech = prior * ratio / (prior*ratio + 1 - prior)
 	}

@@ -90,8 +90,10 @@ type Sound struct {
 
 // Attend takes in the frame that ends at media time t.
 func (a *Attention) Attend(t float64, sound Sound) Focus {
-	heard := a.gather(sound)
-	fresh := sound.Speech && (heard || a.patience == 0 || !sound.Placeable)
+	heard, masked := a.gather(sound)
+	// Speech under a noise goes on from whoever spoke last.
+	goesOn := masked && t-a.lastWord <= a.hangover+FramePeriod
+	fresh := sound.Speech && (heard || goesOn || a.patience == 0 || !sound.Placeable)
 	if fresh {
 		a.lastWord = sound.Spoken
 	}
@@ -121,19 +123,23 @@ func (a *Attention) Attend(t float64, sound Sound) Focus {
 	return focus
 }
 
-// gather sets a.talkers to the room's talkers who are sounding, notes any stranger, and reports whether a talker was heard.
-func (a *Attention) gather(sound Sound) (heard bool) {
+// gather sets a.talkers to the room's talkers who are sounding, and notes any stranger. It reports
+// whether a talker was heard, and whether a noise sounds that may hide one while no stranger does.
+func (a *Attention) gather(sound Sound) (heard, masked bool) {
+	stranger := false
 	a.talkers = a.talkers[:0]
 	for i := range sound.Tracks {
 		switch track := &sound.Tracks[i]; {
-		case track.Existence < noise || track.Speech < 0.5 && !track.Heard:
+		case track.Speech < 0.5 && !track.Heard:
+		case track.Existence < noise:
+			masked = true
 		case !a.wanted(track, sound.People):
-			if track.Heard {
+			if stranger = true; track.Heard {
 				a.patience = strangerFrames
 			}
 		case a.patience == 0 || track.Existence > probable && track.Speech > 0.5:
 			a.talkers, heard = append(a.talkers, *track), heard || track.Heard
 		}
 	}
-	return heard
+	return heard, masked && !stranger
 }

@@ -55,6 +55,8 @@ func TestWhoseSpeechIsReported(t *testing.T) {
 		"a rival who is a little louder":      {append(repeat(1, inside), repeat(3, heard(2, 2, 35), inside)...), true, 1, 1},
 		"a rival who is far louder":           {append(repeat(1, inside), repeat(3, heard(2, 2, 200), inside)...), true, 1, 2},
 		"a talker hidden by typing":           {append(repeat(1, inside), repeat(9, keyboard)...), true, 0, 1},
+		"the same, after a stranger":          {slices.Concat(repeat(1, outside), repeat(1, inside), repeat(8, keyboard)), true, 0, 1},
+		"a stranger under typing":             {append(repeat(1, inside), repeat(8, outside, keyboard)...), false, 0, 0},
 		"a talker hidden for long":            {append(repeat(1, inside), repeat(20, keyboard)...), true, 0, 0},
 	} {
 		a := NewAttention(halves[0].Area, nil, r2.Vec{}, array.Position, 0.4)
