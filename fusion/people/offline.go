@@ -17,6 +17,8 @@ const (
 	onsetSeconds, tailSeconds = 0.1, 0.05
 	// pauseSeconds is the longest silence within one span, and blipSeconds the shortest span that is speech rather than a noise.
 	pauseSeconds, blipSeconds = 1.0, 0.25
+	// A second talker is someone's if their place fits by besideOdds. An echo seldom does.
+	besideOdds = 2.0
 	// After fullFrames, 20 minutes of speech, only every pictureStep-th difference image is kept: they are most of the memory.
 	fullFrames, pictureStep = 12000, 3
 )
@@ -71,9 +73,10 @@ func (r *record) add(frame *segment.Frame, in *Observation, decision *Decision) 
 			n.end = int8(i + 1)
 		}
 	}
-	for _, at := range in.Others {
-		at.Clock = frame.Place.Clock
-		r.others = append(r.others, other{len(r.frames), at})
+	for _, o := range in.Others {
+		if o.Place.Clock, o.Place.Frames = frame.Place.Clock, settleFrames; o.Heard {
+			r.others = append(r.others, other{len(r.frames), o.Place})
+		}
 	}
 	if len(r.frames) >= fullFrames && frame.Tick%pictureStep != 0 {
 		frame.Motion = nil
@@ -138,7 +141,7 @@ func (t *Table) Offline() (spans []Span, speakers []Speaker) {
 func (r *record) beside(labels []int, spoken [][]int) [][]int {
 	frames := make([][]int, len(spoken))
 	for _, o := range r.others {
-		talker, best := -1, 0.0
+		talker, best := -1, besideOdds
 		for label, own := range spoken {
 			next, _ := slices.BinarySearch(own, o.frame)
 			for _, frame := range own[max(next-settleFrames, 0):min(next+settleFrames, len(own))] {

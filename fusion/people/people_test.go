@@ -195,7 +195,7 @@ func TestTwoAtOnceAreBothNamedAndTheirSpansOverlap(t *testing.T) {
 	m.turn(0, 2)
 	for range 2 * framesPerSecond {
 		in := m.observe(0)
-		in.Voice.Blocks, in.Others = 0, []place.Fix{m.fix(2)}
+		in.Voice.Blocks, in.Others = 0, []Other{{m.fix(2), true}}
 		if d := m.step(in); d.Speaker != ids[0] || !slices.Equal(d.Others, []Identity{{Speaker: ids[2]}}) {
 			t.Fatalf("speakers %d and %d are given as %d and %v", ids[0], ids[2], d.Speaker, d.Others)
 		}

@@ -40,12 +40,19 @@ type Observation struct {
 	Speaking, Fresh bool
 	Hops            *speech.Block
 	Voice           embedding.Share
-	// Place is the dominant talker's, and Others are those of whoever speaks at the same time. The table sets their clocks.
+	// Place is the dominant talker's, and Others speak at the same time. The table sets their clocks.
 	Place  place.Fix
-	Others []place.Fix
+	Others []Other
 	// Figures are the people in view, and Motion the difference image of a new picture, or nil.
 	Figures []Figure
 	Motion  *blob.Motion
+}
+
+// Other is a talker beside the dominant one.
+type Other struct {
+	Place place.Fix
+	// Heard says that they sounded in this frame, and are not only between words.
+	Heard bool
 }
 
 // Figure is a body that the camera follows.

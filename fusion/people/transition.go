@@ -54,8 +54,9 @@ func (t *Table) priors(dst []float64, at *place.Fix) []float64 {
 }
 
 // placeOthers gives each of the other talkers to the person whose place fits best, and nobody to two.
-func (t *Table) placeOthers(others []place.Fix) {
-	for _, at := range others {
+func (t *Table) placeOthers(others []Other) {
+	for _, other := range others {
+		at := other.Place
 		at.Clock, at.Frames = t.clock, math.MaxInt32
 		weights := t.priors(t.run.weights, &at)
 		for k, p := range t.people {

@@ -52,7 +52,7 @@ func (w *who) identify(sound *heard, samples []float32, sight *seen, figures []p
 	w.finishReclustering()
 	others := w.in.Others[:0]
 	for i := range sound.Others {
-		others = append(others, fixOf(&sound.Others[i]))
+		others = append(others, people.Other{Place: fixOf(&sound.Others[i]), Heard: sound.Others[i].Heard})
 	}
 	w.in = people.Observation{Speaking: sound.Speaking, Fresh: sound.Fresh, Hops: &sound.Hops, Place: fixOf(sound.Track), Others: others, Figures: figures}
 	if sight.Change != nil && w.cues.Has(fusion.Eigenblob|fusion.MI) {
@@ -119,8 +119,13 @@ func fixOf(track *ekf.Track) place.Fix {
 func (p *Pipeline) figures(dst []people.Figure, track *ekf.Track) []people.Figure {
 	// A track repeats itself from frame to frame, so each counts for fitShare.
 	const fitShare = 0.2
+	// A listener's mouth gives about twice −stillMouth a frame, and that of a talker which barely shows gives 0.
+	const stillMouth = 0.2
 	for _, seen := range p.seeing.sightings() {
 		figure := people.Figure{Figure: segment.Figure{ID: int32(seen.Figure), LLR: float32(seen.Speaking)}}
+		if seen.Speaking != 0 {
+			figure.LLR += stillMouth
+		}
 		if track != nil && p.hearing.attention.Place(track).Azimuth.Known {
 			figure.LLR += float32(fitShare * p.seeing.framer.Fit(seen.Figure, track))
 		}
