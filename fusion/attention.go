@@ -80,6 +80,8 @@ type Sound struct {
 	// Speech says that it held a voice, and Spoken is the media time at which one last sounded.
 	Speech bool
 	Spoken float64
+	// FarEnd says that the loudspeakers play a call's far end, which is a stranger wherever it is.
+	FarEnd bool
 	// Placeable says that enough microphones work for a voice to be placed.
 	Placeable bool
 	// Tracks are the sources, the most active first.
@@ -126,7 +128,10 @@ func (a *Attention) Attend(t float64, sound Sound) Focus {
 // gather sets a.talkers to the room's talkers who are sounding, and notes any stranger. It reports
 // whether a talker was heard, and whether a noise sounds that may hide one while no stranger does.
 func (a *Attention) gather(sound Sound) (heard, masked bool) {
-	stranger := false
+	stranger := sound.FarEnd
+	if stranger {
+		a.patience = strangerFrames
+	}
 	a.talkers = a.talkers[:0]
 	for i := range sound.Tracks {
 		switch track := &sound.Tracks[i]; {

@@ -169,7 +169,7 @@ func (h *hearing) correlate(t float64, spoke bool) *tdoa.Frame {
 
 // track follows the talkers to media time t, and attends to the dominant one. people are where the camera sees someone.
 func (h *hearing) track(t float64, spoke bool, frame *tdoa.Frame, people []r2.Vec) *heard {
-	sound := fusion.Sound{Speech: spoke, Spoken: h.spoken, People: people}
+	sound := fusion.Sound{Speech: spoke, Spoken: h.spoken, FarEnd: h.out.FarEnd, People: people}
 	if h.tracker != nil {
 		sound.Tracks = h.tracker.Update(ekf.Input{T: t, Frame: frame, Speech: spoke, Click: h.clicks.Hear(h.samples), People: people})
 		sound.Placeable = frame != nil && slices.Contains(frame.Active, true)
