@@ -1,4 +1,4 @@
-// Command sketches draws the examples that train.py trains the camera's two networks on: rooms
+// Command sketches draws the examples that tools/train trains the camera's two networks on: rooms
 // for the head detector, and faces for the mouth reader. Every person, light and backdrop is random.
 package main
 

@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from . import Random, calibration, corpora, speaker, vad, weights
+from . import Random, calibration, corpora, heads, lips, speaker, vad, weights
 
 _SPEECH = Path(__file__).parents[2] / "internal/speech"
-_PARTS = ("vad", "speaker", "scoring", "published")
+_VISION = _SPEECH.parent / "vision"
+_DRAWN = {"heads": (heads.train, "head"), "lips": (lips.train, "lips")}
+_PARTS = (*_DRAWN, "vad", "speaker", "scoring", "published")
 _SCENES, _VAD_STEPS = 14_000, 5000
 _SPEAKER_STEPS = 14_000
 # The published model is the dearer to run.
@@ -43,7 +45,14 @@ def main() -> None:
     args = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     torch.set_num_threads(1)  # so that sums are taken in one order
-    parts, material = args.only or _PARTS, _read(args.corpora, args.seed)
+    parts = args.only or _PARTS
+    for part, (train, package) in _DRAWN.items():
+        if part in parts:
+            torch.manual_seed(args.seed)
+            weights.save(_VISION / package / f"{part}.safetensors", train())
+    if set(parts) <= set(_DRAWN):  # they need no corpus
+        return
+    material = _read(args.corpora, args.seed)
     if "vad" in parts:
         detector = vad.train(*vad.draw(material, _seeded(args.seed, 1), _SCENES), _VAD_STEPS)
         weights.save(_SPEECH / "vad.safetensors", detector.layers())

@@ -8,9 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .planes import Conv, train
+from .planes import Conv, fit_to_sketches
 
 _EXAMPLE = np.dtype([("planes", "u1", (4, 90, 160)), ("heads", "<f4", (10, 5))])
+_ROOMS, _STEPS = 14_000, 14_000
 _BATCH = 24
 _STRIDE = 4
 _USUAL_SIZE = 10
@@ -91,5 +92,6 @@ def _objective(network: Detector, path: Path) -> Callable[[float], Tensor]:
     return loss
 
 
-if __name__ == "__main__":
-    train(Detector, _objective, 14000)
+def train() -> dict[str, tuple[Tensor, Tensor]]:
+    """Return the layers of a trained Detector."""
+    return fit_to_sketches(Detector(), _objective, "rooms", _ROOMS, _STEPS)

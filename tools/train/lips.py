@@ -8,9 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .planes import Conv, train
+from .planes import Conv, fit_to_sketches
 
 _EXAMPLE = np.dtype([("patch", "i1", (24, 32, 4)), ("truth", "<f4", 3)])
+_FACES, _STEPS = 80_000, 10_000
 _BATCH = 128
 _STEPS_A_UNIT = 24
 
@@ -44,10 +45,12 @@ def _objective(network: Reader, path: Path) -> Callable[[float], Tensor]:
         with torch.autocast("cpu"):
             out = network((patches * gains).permute(0, 3, 1, 2)).float()
         errors = (out[:, 1] - (after - before)) ** 2 + (out[:, 2] - (after + before) / 2) ** 2
-        return functional.binary_cross_entropy_with_logits(out[:, 0], talking) + 6 * (talking * errors).mean()
+        total: Tensor = functional.binary_cross_entropy_with_logits(out[:, 0], talking) + 6 * (talking * errors).mean()
+        return total
 
     return loss
 
 
-if __name__ == "__main__":
-    train(Reader, _objective, 10000)
+def train() -> dict[str, tuple[Tensor, Tensor]]:
+    """Return the layers of a trained Reader."""
+    return fit_to_sketches(Reader(), _objective, "faces", _FACES, _STEPS)

@@ -1,16 +1,15 @@
-"""What the camera's two networks share: a 2-D convolution, and the command that trains one."""
+"""What the camera's two networks share: a 2-D convolution, and their training on drawn examples."""
 
-import argparse
-import logging
+import subprocess
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from . import fitting, weights
+from . import fitting
 
 Network = TypeVar("Network", bound=nn.Module)
 
@@ -29,17 +28,19 @@ class Conv(nn.Linear):
         return functional.conv2d(x, kernel, self.bias, self.stride, (self.side - 1) // 2)
 
 
-def train(build: Callable[[], Network], objective: Callable[[Network, Path], Callable[[float], Tensor]], steps: int) -> None:
-    """Train a network on the examples that the command line names. Its layers are its children, the output last."""
-    parser = argparse.ArgumentParser(description=build.__doc__)
-    parser.add_argument("examples", type=Path, help="a file that tools/sketches drew")
-    parser.add_argument("out", type=Path, help="the weights to write")
-    parser.add_argument("--steps", type=int, default=steps)
-    args = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    torch.manual_seed(1)
-    network = build()
-    layers = {name: (layer.weight, layer.bias) for name, layer in network.named_children() if isinstance(layer, nn.Linear)}
-    *hidden, last = (weight for weight, _ in layers.values())
-    fitting.fit(hidden, [last, *(bias for _, bias in layers.values())], objective(network, args.examples), args.steps)
-    weights.save(args.out, layers)
+def fit_to_sketches(
+    network: Network, objective: Callable[[Network, Path], Callable[[float], Tensor]], kind: str, count: int, steps: int
+) -> dict[str, tuple[Tensor, Tensor]]:
+    """Train a network on examples that tools/sketches draws. Return its layers, which are its children with the output last."""
+    layers: dict[str, tuple[Tensor, Tensor]] = {}
+    matrices, biases = [], []
+    for name, layer in network.named_children():
+        if isinstance(layer, nn.Linear):
+            layers[name] = layer.weight, layer.bias
+            matrices.append(cast("nn.Parameter", layer.weight))
+            biases.append(layer.bias)
+    with tempfile.TemporaryDirectory() as folder:
+        examples = Path(folder) / kind
+        subprocess.run(["go", "run", "./sketches", kind, str(count), examples], cwd=Path(__file__).parents[1], check=True)
+        fitting.fit(matrices[:-1], [matrices[-1], *biases], objective(network, examples), steps)
+    return layers
