@@ -21,7 +21,7 @@ const (
 	// as a logarithm, and the colours of its chest to colourSigma levels.
 	placeSigma, strayRate, sizeSigma, colourSigma = 0.4, 0.5, 0.25, 14
 	// In head widths: half the width of a body, and how far below the middle of the head lie the lap, the knees and the feet.
-	bodyHalfWidth, lap, knees, feet = 1.55, 3.5, 5, 7.6
+	bodyHalfWidth, lap, knees, feet = 1.45, 3.5, 5, 7.6
 )
 
 // Figure is a person in the picture.
