@@ -52,6 +52,7 @@ type Tracker struct {
 	latest, detected, due float64
 	relit                 bool
 
+	look      template
 	sightings []sighting
 	pairs     []pair
 	figures   []Figure
@@ -119,9 +120,8 @@ func (k *Tracker) See(view *change.View) []Figure {
 func (k *Tracker) detect(view *change.View) {
 	k.sightings = k.sightings[:0]
 	for _, found := range k.detector.Find(view, k.trail) {
-		var look template
-		look.take(view, found.Head)
-		k.sightings = append(k.sightings, sighting{Detection: found, colours: look.chest()})
+		k.look.take(view, found.Head)
+		k.sightings = append(k.sightings, sighting{Detection: found, colours: k.look.chest()})
 	}
 	assigned := k.assign()
 	for i := range k.tracks {
