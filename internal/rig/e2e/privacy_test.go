@@ -36,7 +36,7 @@ func TestThePrivacySwitchClosesTheDevicesAndOutlivesACrash(t *testing.T) {
 		}
 		r.inbox.Await("status", `"audio":"disabled","audio_reason":"the privacy switch is off"`)
 		r.inbox.Await("status", `"video":"disabled"`)
-		r.wantSilent()
+		r.wantEmpty()
 		mosquitto.Eventually(t, "the camera has no viewer", func() bool { return camera.Viewers() == 0 })
 		daemon.wantHealth(http.StatusOK)
 	}

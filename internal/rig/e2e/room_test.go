@@ -125,9 +125,15 @@ func (r *room) run(env ...string) *process {
 func (r *room) wantSilent() {
 	r.t.Helper()
 	r.inbox.Await("state", `{"activity":"silence"}`)
-	r.inbox.Await("people", `{"people":[]}`)
 	r.inbox.Await("zone/window", "OFF")
 	r.inbox.Await("zone/door", "OFF")
+}
+
+// wantEmpty holds them to those of a room that is not listened to.
+func (r *room) wantEmpty() {
+	r.t.Helper()
+	r.wantSilent()
+	r.inbox.Await("people", `{"people":[]}`)
 }
 
 // turns checks that events have no gap and that each new has its end, and returns the ends.

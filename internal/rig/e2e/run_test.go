@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"talkerd/array"
 	"talkerd/internal/rig/simulator"
 	"talkerd/internal/rig/simulator/rig"
 	"talkerd/internal/rig/testrig"
@@ -51,17 +52,17 @@ func TestEveryTurnEndsOnceThroughACrashAndAStop(t *testing.T) {
 	t.Parallel()
 	r := newRoom(t, monologue(30))
 	crashing := r.run()
-	r.inbox.Await("events", `"zone":"window"`)
+	r.inbox.Await("events", `"speaker":`)
 	crashing.kill()
 	r.inbox.Await("available", "offline")
 	before := r.inbox.Events()
 
 	daemon := r.run()
 	r.inbox.Await("available", "online")
-	daemon.awaitMetric(`events_total{type="new"}`, 1)
+	r.inbox.Await("state", `"speaker":`)
 	daemon.stop()
 	r.inbox.Await("available", "offline")
-	r.wantSilent()
+	r.wantEmpty()
 	ends := turns(t, r.inbox.Events())
 	if first, last := ends[0], ends[len(ends)-1]; first.ID != before[0].ID || first.Speaker == last.Speaker {
 		t.Errorf("the turns before and after the crash ended as %+v and %+v", first, last)
@@ -162,7 +163,7 @@ func TestFaultyMicrophonesAreNamedAndTrackingGoesOn(t *testing.T) {
 			scene.Array.Faults = []simulator.Fault{fault}
 			r, channel := newRoom(t, scene), fault.Microphone+1
 			daemon := r.run()
-			named := fmt.Sprintf("channel %d is %s", channel, condition)
+			named := array.Fault{Channel: channel, Condition: array.Condition(condition)}.String()
 			r.inbox.Await("status", `"audio":"degraded","audio_reason":"`+named+`"`)
 			daemon.awaitMetric(fmt.Sprintf(`microphone_fault{channel="%d",fault=%q}`, channel, condition), 1)
 			const speech = `zone_speech_seconds_total{zone="window"}`

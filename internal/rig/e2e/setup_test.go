@@ -122,5 +122,5 @@ func TestAnEnrolledPersonIsNamedAndARefusedFileStopsNobodyElse(t *testing.T) {
 		r.inbox.Await(topic, `"name":"Ada Lovelace"`)
 	}
 	daemon.stop()
-	r.wantSilent()
+	r.wantEmpty()
 }
