@@ -23,7 +23,11 @@ const (
 	sharedSeatOdds = 3.0
 	// A cluster with less than smallShare of the speech is more often an odd stretch of someone else's than a
 	// speaker, by the log odds smallOdds for each factor of e. So the count of speakers does not grow with the length.
-	smallShare, smallOdds = 0.1, 1.5
+	smallShare, smallOdds = 0.13, 6.0
+	// The log odds against someone's sounding unlike themselves are oddOdds times the share of all speech in which they do.
+	oddOdds = 36
+	// Those who speak after a break are others than before it by the log odds breakOdds.
+	breakOdds = 4.0
 )
 
 // merge is agglomerative clustering: it joins the two groups with the highest odds of being one person while those are positive.
@@ -77,7 +81,7 @@ func inBatches(singles []*group, cluster func([]*group) []*group) (groups []*gro
 
 // soundOdds returns the log odds, by voice and place, that two groups are one person.
 func (d *diarizer) soundOdds(a, b *group) float64 {
-	odds := d.Calibration.LLR(a.voice, b.voice)
+	odds := d.Scoring.Room.LLR(a.voice, b.voice) - breakOdds*broken(a, b)
 	if d.placed {
 		odds += placeOdds(a, b)
 	}
@@ -87,7 +91,7 @@ func (d *diarizer) soundOdds(a, b *group) float64 {
 // plainly is positive for two groups that are plainly one person. A long cluster would have a high LLR with any
 // phrase from the same microphone, and swallow the others' before they found each other, so length counts for nothing here.
 func (d *diarizer) plainly(a, b *group) float64 {
-	odds := d.Calibration.Surplus(a.voice, b.voice, plainShare)
+	odds := d.Scoring.Room.Surplus(a.voice, b.voice, plainShare) - breakOdds*broken(a, b)
 	if d.placed {
 		odds += placeOdds(a, b) - caution
 	}
@@ -97,18 +101,37 @@ func (d *diarizer) plainly(a, b *group) float64 {
 // jointOdds returns the stop rule: the log odds by sound, by the picture as far as it has proved itself on groups, and by size.
 func (d *diarizer) jointOdds(groups []*group) func(a, b *group) float64 {
 	cues := d.judgeCues(groups)
-	return func(a, b *group) float64 {
-		odds := d.soundOdds(a, b)
-		for _, cue := range cues {
-			odds += cue.odds(a, b)
+	return func(large, small *group) float64 {
+		if small.frames > large.frames {
+			large, small = small, large
 		}
-		return odds + smallOdds*max(math.Log(smallShare/min(d.share(a), d.share(b))), 0)
+		share := float64(small.frames) / float64(small.frames+large.frames)
+		// The smaller may be an odd stretch of the larger, in which they sound as they would in another room.
+		odds := max(d.Scoring.Room.LLR(large.voice, small.voice), d.Scoring.Enrolled.LLR(large.voice, small.voice)-oddOdds*float64(small.frames)/float64(len(d.frames)))
+		odds -= breakOdds * broken(large, small)
+		for _, cue := range cues {
+			odds += cue.odds(large, small)
+		}
+		// Someone who has only just arrived has had no time to say much.
+		share = max(share, float64(small.frames)/float64(len(d.frames)-small.atoms[0].from))
+		slight := smallOdds * max(math.Log(smallShare/share), 0)
+		if d.placed { // a seat of their own vouches for a speaker, however little they say
+			return odds + placeOdds(large, small) + slight/2
+		}
+		return odds + slight
 	}
 }
 
-// share returns g's part of the speech since it first spoke.
-func (d *diarizer) share(g *group) float64 {
-	return float64(g.frames) / float64(len(d.frames)-g.atoms[0].from)
+// broken returns the probability that a break in the talk lies between the whole of one group and the whole of the other.
+func broken(a, b *group) float64 {
+	if a.atoms[0].from > b.atoms[0].from {
+		a, b = b, a
+	}
+	last, first := &a.atoms[len(a.atoms)-1], &b.atoms[0]
+	if last.from > first.from {
+		return 0
+	}
+	return 1 - place.Clock{Idle: last.end.Idle}.Stays(place.Clock{Idle: first.start.Idle})
 }
 
 // placeOdds returns the log odds that two groups are one person, who went from

@@ -40,7 +40,7 @@ func (d *diarizer) resegment(groups []*group) []*group {
 // constant a frame. It is linear in the frame's embedding. No phrase is held against a model of itself.
 func (d *diarizer) scoreVoices(dst [][]float32, groups []*group) {
 	var phrase, without embedding.Voice
-	labels, rate := d.labels(groups), d.Calibration.Rate()
+	labels, rate := d.labels(groups), d.Scoring.Room.Rate()
 	for _, run := range d.runs(labels) {
 		for from, to := range run.pieces(phraseFrames) {
 			phrase.Clear()
@@ -58,7 +58,7 @@ func (d *diarizer) scoreVoices(dst [][]float32, groups []*group) {
 					model = without
 				}
 				// The frames share the phrase's LLR. Each gets more or less than its part as it is more or less like the model.
-				llr := d.Calibration.Match(phrase, model)
+				llr := d.Scoring.Room.Match(phrase, model)
 				slope := rate * phrase.Seconds / (phrase.Norm()*model.Norm() + math.SmallestNonzeroFloat32)
 				if model.Seconds < FrameSeconds {
 					slope = 0

@@ -20,8 +20,8 @@ const fewestFrames = 15
 
 // Options choose the method.
 type Options struct {
-	// Calibration is that of the frames' embeddings.
-	Calibration embedding.Calibration
+	// Scoring is that of the frames' embeddings.
+	Scoring embedding.Scoring
 	// Vajaria chooses the paper's own method, which reads the MFCCs and the motion alone.
 	Vajaria bool
 	// Complete says that no more speech will come. Until then, someone who has hardly spoken may be a speaker.

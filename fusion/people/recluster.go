@@ -55,7 +55,7 @@ func (s *schedule) due(history int) bool {
 }
 
 func (t *Table) method(complete bool) segment.Options {
-	return segment.Options{Calibration: t.options.Scoring.Room, Vajaria: t.options.Vajaria, Complete: complete}
+	return segment.Options{Scoring: t.options.Scoring, Vajaria: t.options.Vajaria, Complete: complete}
 }
 
 // StartReclustering returns the reclustering that is due, or nil. Call it after every step: nothing

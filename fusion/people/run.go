@@ -14,6 +14,10 @@ import (
 const (
 	// A change of speaker is sought in the latest changeFrames. A run is identified afresh as a whole until it has runFrames.
 	changeFrames, runFrames = 30, 80
+	// A live decision has to follow at once and can think again, so it pays liveShare of the cost of a change of speaker.
+	liveShare = 0.8
+	// oddCost is the log odds against someone's sounding unlike themselves.
+	oddCost = 1.0
 	// A run is cut where a change has become as probable as cutProbability.
 	cutProbability = 0.8
 	// A known person's id is given out from the probability likely. A newcomer gets one from
@@ -92,7 +96,7 @@ func (t *Table) follow(frame *segment.Frame, in *Observation) {
 // Either one person spoke all the run, or whoever is likeliest for that gave way to
 // another at some frame. That is judged on the frames since, by the LLRs of both.
 func (t *Table) weigh() int {
-	r, calibration, count := &t.run, t.options.Scoring.Room, len(t.people)+1
+	r, count := &t.run, len(t.people)+1
 	if len(r.prior) != count {
 		r.prior = t.priors(r.prior, &r.place)
 	}
@@ -102,7 +106,7 @@ func (t *Table) weigh() int {
 	}
 	r.whole = append(r.whole[:0], r.prior...)
 	for k, p := range t.people {
-		r.whole[k] += calibration.Match(r.voice, p.voice)
+		r.whole[k] += t.match(r.voice, p.voice, p.presence(t.clock))
 		for _, frame := range r.frames {
 			r.whole[k] += t.pictured(p, frame)
 		}
@@ -125,7 +129,7 @@ func (t *Table) weigh() int {
 
 // weighChanges sets the run's tail and starts, given who is likeliest for the whole.
 func (t *Table) weighChanges(holder int) {
-	r, calibration, count := &t.run, t.options.Scoring.Room, len(t.people)+1
+	r, count := &t.run, len(t.people)+1
 	r.tail, r.pictured, r.starts = filled(r.tail, count, math.Inf(-1)), filled(r.pictured, count, 0), filled(r.starts, count, 0)
 	r.sum.Clear()
 	r.head.Clear()
@@ -140,18 +144,24 @@ func (t *Table) weighChanges(holder int) {
 		for k, p := range t.people {
 			r.pictured[k] += t.pictured(p, frame)
 		}
-		base := r.whole[holder] - r.prior[holder] - segment.Between(r.frames[start-1], frame).Cost() - calibration.Match(r.sum, r.head) - r.pictured[holder]
+		base := r.whole[holder] - r.prior[holder] - liveShare*segment.Between(r.frames[start-1], frame).Cost() - t.match(r.sum, r.head, 1) - r.pictured[holder]
 		for k := range count {
 			// A place may speak against the change, but not for it: it was weighed for the whole run.
 			weight := base + min(r.prior[k], r.prior[holder]) + r.pictured[k]
 			if k < len(t.people) {
-				weight += calibration.Match(r.sum, t.people[k].voice)
+				weight += t.match(r.sum, t.people[k].voice, t.people[k].presence(t.clock))
 			}
 			if k != holder && weight > r.tail[k] {
 				r.tail[k], r.starts[k] = weight, start
 			}
 		}
 	}
+}
+
+// match returns the LLR that some speech is in a known voice. If its owner is surely present,
+// it may be an odd stretch, in which they sound as they would in another room.
+func (t *Table) match(speech, known embedding.Voice, presence float64) float64 {
+	return max(t.options.Scoring.Room.Match(speech, known), t.options.Scoring.Enrolled.LLR(speech, known)-oddCost/presence)
 }
 
 func filled[T any](s []T, length int, value T) []T {
@@ -243,7 +253,7 @@ func (t *Table) cut(at int, next *person) {
 		}
 	}
 	if at < len(r.frames) {
-		r.cost = segment.Between(r.frames[at-1], r.frames[at]).Cost()
+		r.cost = liveShare * segment.Between(r.frames[at-1], r.frames[at]).Cost()
 	}
 	t.history.add(r.frames[:at], r.person)
 	r.frames = slices.Delete(r.frames, 0, at)

@@ -11,7 +11,7 @@ const (
 	// A newcomer is at first as likely to speak as any one known person. That halves once settledFrames of speech have brought none.
 	settledFrames = 300
 	// leastPresence is how likely someone who has long been gone is to speak, against someone who is there.
-	leastPresence = 0.3
+	leastPresence = 0.1
 )
 
 // priors sets dst to the log weight, before any voice is heard, of each person's being the talker at a place, and last of a newcomer's.

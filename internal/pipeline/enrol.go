@@ -41,7 +41,7 @@ func Enrol(model embedding.Model, name string, samples []float32) (Voice, error)
 	case seconds < LeastEnrolment:
 		return Voice{}, fmt.Errorf("it is too short: %.1f s of speech, where %d s are needed and 20 s are best", seconds, LeastEnrolment)
 	}
-	result := segment.Diarize(frames, segment.Options{Calibration: model.Scoring().Room, Complete: true})
+	result := segment.Diarize(frames, segment.Options{Scoring: model.Scoring(), Complete: true})
 	spoken := make([]float64, len(result.Speakers))
 	for i, label := range result.Labels {
 		spoken[label] += frames[i].Voice.Seconds

@@ -13,8 +13,9 @@ const (
 	// These three are part of the network, as tools/train/vad.py defines it. Each band's baseline
 	// moves baselineRate of the way to it in a block, and no rise over it counts for more than mostRise nepers.
 	vadTaps, baselineRate, mostRise = 3, 0.1, 8
-	// A hop is speech if its log odds exceed onsetOdds, or holdOdds within the hangover of another.
-	onsetOdds, holdOdds = 1.0, -0.5
+	// A hop is speech if its log odds exceed holdOdds straight after another. A silent room mostly
+	// stays silent, so the bar rises to onsetOdds over lullSeconds.
+	holdOdds, onsetOdds, lullSeconds = 0.5, 4.0, 3
 )
 
 //go:embed vad.safetensors
@@ -58,7 +59,7 @@ func (v *vad) detect(block *[spectrum.HopsPerBlock]Bands, ruledOut bool) (speech
 	v.out.Apply(v.odds[:], v.features, 0)
 	for i, odds := range v.odds {
 		v.quiet += hopSeconds
-		if speech[i] = !ruledOut && (odds > onsetOdds || odds > holdOdds && v.speaking()); speech[i] {
+		if speech[i] = !ruledOut && odds > holdOdds+(onsetOdds-holdOdds)*min(v.quiet/lullSeconds, 1); speech[i] {
 			v.quiet = 0
 		}
 	}

@@ -37,7 +37,7 @@ func TestLinksRankAsPeopleMove(t *testing.T) {
 	glimpse.Frames = 1
 	odds := []float64{
 		Link(seat, at(30, 1.05, 1), Settled), // the same seat
-		Link(seat, &Fix{}, Settled),           // no place
+		Link(seat, &Fix{}, Settled),          // no place
 		Link(seat, glimpse, Settled),         // one frame elsewhere, which may be an echo
 		Link(seat, at(30, 4, 1), Settled),    // another seat, later
 		Link(seat, at(0.3, 4, 1), Settled),   // another seat, with no time to get there

@@ -13,7 +13,7 @@ import (
 
 type breaksCommand struct {
 	trial
-	Kinds []string `arg:"" optional:"" default:"meeting,puck" help:"The kinds of room."`
+	Kinds []string `arg:"" optional:"" help:"The kinds of room. Default: meeting and puck."`
 }
 
 func (c breaksCommand) Run(ctx context.Context) error {
@@ -21,7 +21,7 @@ func (c breaksCommand) Run(ctx context.Context) error {
 		return err
 	}
 	heading("Kind", "After the break", "Speech given an earlier id (%)", "Speech given that seat's earlier id (%)")
-	for _, kind := range c.Kinds {
+	for _, kind := range orElse(c.Kinds, "meeting", "puck") {
 		for _, who := range []string{"The same people", "Others"} {
 			var spoken, earlier, own float64
 			for _, seed := range c.Seed {
@@ -73,7 +73,7 @@ func play(stages *pipeline.Pipeline, scene simulator.Scene, visit func(seat, id 
 
 type loopsCommand struct {
 	trial
-	Kinds   []string `arg:"" optional:"" default:"puck,one-mic" help:"The kinds of room."`
+	Kinds   []string `arg:"" optional:"" help:"The kinds of room. Default: puck and one-mic."`
 	Minutes int      `default:"30" help:"How long to play each two-minute meeting for."`
 }
 
@@ -83,7 +83,7 @@ func (c loopsCommand) Run(ctx context.Context) error {
 	}
 	heading("Room", "People", "Speakers after 2 minutes", fmt.Sprintf("After %d", c.Minutes), "Live ids")
 	c.options.Hindsight = true
-	for _, kind := range c.Kinds {
+	for _, kind := range orElse(c.Kinds, "puck", "one-mic") {
 		for _, seed := range c.Seed {
 			scene, room, err := unseen(kind, 120, seed, c.clips)
 			if err != nil {

@@ -76,3 +76,11 @@ func (s series) median() fusion.Measure {
 	sorted := slices.Sorted(slices.Values(s))
 	return fusion.Measured((sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2)
 }
+
+// orElse returns the kinds that were named, or else the usual ones.
+func orElse(named []string, usual ...string) []string {
+	if len(named) == 0 {
+		return usual
+	}
+	return named
+}

@@ -46,7 +46,7 @@ func alone(clip []float32, seconds float64, seed uint64) (simulator.Scene, pipel
 
 type namesCommand struct {
 	trial
-	Kinds []string `arg:"" optional:"" default:"meeting,puck,one-mic" help:"The kinds of room."`
+	Kinds []string `arg:"" optional:"" help:"The kinds of room. Default: meeting, puck and one-mic."`
 }
 
 // enrolSeconds at the start of each clip are for enrolling, and the rest for the meetings.
@@ -61,7 +61,7 @@ func (c namesCommand) Run(ctx context.Context) error {
 		return err
 	}
 	heading("Kind", "Enrolled people's speech named (%)", "Speech misnamed (%)", "The stranger's speech named (%)")
-	for _, kind := range c.Kinds {
+	for _, kind := range orElse(c.Kinds, "meeting", "puck", "one-mic") {
 		var enrolled, named, stranger, mistaken, misnamed float64
 		for _, seed := range c.Seed {
 			scene, room, err := unseen(kind, 90, seed, rest)

@@ -14,9 +14,9 @@ from .utterances import HOPS, TALKERS, Utterances
 
 CHANNELS, POOLED = 192, 512
 # The first VOICE_SIZE values of an embedding tell a voice in any room. The rest add what tells talkers apart within one.
-SIZE, VOICE_SIZE = 192, 112
+SIZE, VOICE_SIZE = 144, 96
 # The taps and dilation of each convolution.
-FIRST_TAPS, TAPS, DILATIONS = 4, 3, (2, 3)
+FIRST_TAPS, TAPS, DILATIONS = 4, 3, (2, 3, 4)
 _MEETINGS, _NEW_MEETINGS, _KEPT_MEETINGS = 4, 2, 1500
 _MARGIN, _SCALE = 0.2, 30.0
 _ROOM_SCALE, _ROOM_WEIGHT, _TEACHER_WEIGHT = 15.0, 2.0, 15.0

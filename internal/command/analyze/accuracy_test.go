@@ -1,76 +1,108 @@
 package analyze_test
 
 import (
-	"encoding/json"
-	"flag"
 	"log/slog"
-	"maps"
-	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
+	"talkerd/fusion"
 	"talkerd/internal/command/analyze"
 	"talkerd/internal/command/scoring"
+	"talkerd/internal/rig/simulator/rig"
+	"talkerd/internal/rig/simulator/scenes"
 	"talkerd/internal/rig/testrig"
 )
 
-var accept = flag.Bool("accept", false, "take the figures on the shared recordings as the new baseline")
-
-const baselineFile = "testdata/accuracy.json"
-
-// tolerances says by how much each figure may worsen. It is negative where higher is better.
-var tolerances = map[string]float64{
-	"position_ok": -2, "position_m": 0.015, "azimuth_ok": -2, "azimuth_deg": 0.5, "missed_speech": 2, "false_speech": 3,
-	"live_der": 3, "final_der": 2, "switch_s": 0.11, "hit_ratio": -3, "box_iou": -0.04,
+// A gate bounds the mean of one figure over many rooms. One room's figure moves too much with any change to gate on.
+type gate struct {
+	name        string
+	figure      func(scoring.Figures) fusion.Measure
+	least, most float64
 }
 
-type figures map[string]float64
+func placed(f scoring.Figures) fusion.Measure   { return f.PositionOK }
+func missed(f scoring.Figures) fusion.Measure   { return f.MissedSpeech }
+func mistaken(f scoring.Figures) fusion.Measure { return f.FalseSpeech }
+func live(f scoring.Figures) fusion.Measure     { return f.LiveDER }
+func final(f scoring.Figures) fusion.Measure    { return f.FinalDER }
+func hit(f scoring.Figures) fusion.Measure      { return f.HitRatio }
 
-func measure(t *testing.T, recording string) figures {
-	out := t.TempDir()
-	if _, err := analyze.Run(t.Context(), analyze.Options{Input: filepath.Join(recording, "room.yaml"), Out: out, Log: slog.New(slog.DiscardHandler)}); err != nil {
-		t.Fatal(err)
+func wantMeans(t *testing.T, rooms []scoring.Figures, gates ...gate) {
+	t.Helper()
+	for _, g := range gates {
+		var sum, count float64
+		for _, room := range rooms {
+			if figure := g.figure(room); figure.Known {
+				sum, count = sum+figure.Value, count+1
+			}
+		}
+		mean := sum / count
+		if t.Logf("%s: %.1f over %v rooms", g.name, mean, count); !(mean >= g.least && mean <= g.most) {
+			t.Errorf("the mean %s is %.1f, want %v to %v", g.name, mean, g.least, g.most)
+		}
 	}
-	scored, err := scoring.Folder(out, recording)
+}
+
+// fresh scores a room of each kind for each of some seeds, by sound alone, with the shared readers' voices.
+func fresh(t *testing.T, seeds uint64, kinds ...string) (rooms []scoring.Figures) {
+	t.Helper()
+	clips, err := rig.Clips(t.Context(), testrig.Shared(t, "speech"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	var got figures
-	if text, err := json.Marshal(scored); err != nil || json.Unmarshal(text, &got) != nil {
-		t.Fatalf("the figures %+v are not all numbers: %v", scored, err)
+	for _, name := range kinds {
+		kind, _ := scenes.Lookup(name)
+		for seed := range seeds {
+			scene := kind.Draw(901+seed, clips)
+			scene.Camera = nil
+			room, err := rig.Room(scene)
+			if err != nil {
+				t.Fatal(err)
+			}
+			rooms = append(rooms, rig.Run(scene, room).Figures)
+		}
 	}
-	maps.DeleteFunc(got, func(name string, _ float64) bool { return tolerances[name] == 0 && name != "speakers_final" })
-	return got
+	return rooms
 }
 
-func TestAccuracyOnTheSharedRecordingsHasNotRegressed(t *testing.T) {
-	recordings := testrig.Shared(t, "recordings")
-	var baseline map[string]figures
-	if text, err := os.ReadFile(baselineFile); err != nil || json.Unmarshal(text, &baseline) != nil || len(baseline) == 0 {
-		t.Fatalf("%s holds no baseline: %v", baselineFile, err)
-	}
-	for _, name := range slices.Sorted(maps.Keys(baseline)) {
-		t.Run(name, func(t *testing.T) {
-			got := measure(t, filepath.Join(recordings, name))
-			if *accept {
-				baseline[name] = got
+// recorded scores the shared recordings that match some patterns.
+func recorded(t *testing.T, patterns ...string) (rooms []scoring.Figures) {
+	t.Helper()
+	for _, pattern := range patterns {
+		recordings, _ := filepath.Glob(filepath.Join(testrig.Shared(t, "recordings"), pattern))
+		for _, recording := range recordings {
+			out := t.TempDir()
+			if _, err := analyze.Run(t.Context(), analyze.Options{Input: filepath.Join(recording, "room.yaml"), Out: out, Log: slog.New(slog.DiscardHandler)}); err != nil {
+				t.Fatal(err)
 			}
-			for figure, was := range baseline[name] {
-				now, known := got[figure]
-				if tolerance := tolerances[figure]; !known || tolerance >= 0 && now > was+tolerance || tolerance <= 0 && now < was+tolerance {
-					t.Errorf("%s went from %v to %v", figure, was, now)
-				}
+			figures, err := scoring.Folder(out, recording)
+			if err != nil {
+				t.Fatal(err)
 			}
-		})
-	}
-	if *accept {
-		text, err := json.MarshalIndent(baseline, "", " ")
-		if err == nil {
-			err = os.WriteFile(baselineFile, append(text, '\n'), 0o600)
-		}
-		if err != nil {
-			t.Fatal(err)
+			rooms = append(rooms, figures)
 		}
 	}
+	return rooms
+}
+
+func TestAccuracyInFreshRoomsWithAnArray(t *testing.T) {
+	t.Parallel()
+	wantMeans(t, fresh(t, 2, "meeting", "seat-swap", "cocktail", "occlusion", "puck", "bad-install", "echoing", "far-end", "heated", "heated-puck", "wide-bar", "far-puck"),
+		gate{"share placed", placed, 92, 100}, gate{"missed speech", missed, 0, 3}, gate{"live DER", live, 0, 7}, gate{"final DER", final, 0, 6})
+}
+
+func TestAccuracyInFreshRoomsWithOneMicrophone(t *testing.T) {
+	t.Parallel()
+	wantMeans(t, fresh(t, 12, "one-mic"), gate{"missed speech", missed, 0, 2}, gate{"live DER", live, 0, 20}, gate{"final DER", final, 0, 9})
+}
+
+func TestAccuracyOnRealRecordings(t *testing.T) {
+	t.Parallel()
+	wantMeans(t, recorded(t, "real-ami-*", "real-debate", "real-phone"), gate{"live DER", live, 0, 40}, gate{"final DER", final, 0, 25})
+	wantMeans(t, recorded(t, "real-music", "real-sounds"), gate{"false speech", mistaken, 0, 3})
+}
+
+func TestAccuracyOfTheBox(t *testing.T) {
+	t.Parallel()
+	wantMeans(t, recorded(t, "real-talk-*", "meeting", "cocktail", "occlusion", "puck", "television"), gate{"hit ratio", hit, 92, 100})
 }

@@ -15,7 +15,7 @@ import (
 // The taps of the first convolution and of the others, as tools/train/speaker.py defines them.
 const firstTaps, taps = 4, 3
 
-var dilations = [...]int{2, 3}
+var dilations = [...]int{2, 3, 4}
 
 var (
 	//go:embed builtin.safetensors
