@@ -20,7 +20,7 @@ type faceExample struct {
 
 // drawFace films one head twice, a tenth of a second apart. Talkers and listeners differ only in how their mouths move.
 func drawFace(d dice, out *faceExample) {
-	doll, size := d.chance(0.15), d.ratio(11, 70)
+	doll, size := d.chance(0.15), d.ratio(11, 52)
 	if doll {
 		size = d.ratio(7, 22)
 	}
