@@ -54,7 +54,8 @@ func TestAReferenceThatIsAMicrophoneIsNamedAndItsTalkersAreReported(t *testing.T
 		room := roomOf(t, scene)
 		scene.Array.Microphones = append(slices.Clone(scene.Array.Microphones), test.reference)
 		room.Reference = len(scene.Array.Microphones)
-		results, reported := rewired(scene, room, 8, asWired)
+		// The talker at the lectern first passes for the far end, and speaks again from 10 s.
+		results, reported := rewired(scene, room, 11, asWired)
 		if faults := results[len(results)-1].Faults; !slices.Equal(faults, []array.Fault{{Channel: room.Reference, Condition: array.Miswired}}) || reported < 0.9 {
 			t.Errorf("%s: the faults are %v, and %.2f of the later speech was reported", name, faults, reported)
 		}
