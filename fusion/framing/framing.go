@@ -24,6 +24,8 @@ import (
 const (
 	// The weights of a blob that is trusted, of the map of mutual information, and of a track that is sure.
 	blobWeight, informationWeight, arrayWeight = 1.5, 1.0, 3.0
+	// A new voice is noticed later than a mouth that starts to move, so the prior counts for priorWeight.
+	priorWeight = 0.5
 	// strayFit is the fit of a track that an echo has led astray, which bounds what the array can say against a figure.
 	strayFit = 0.1
 )
@@ -132,7 +134,7 @@ func (f *Framer) choose(talker Talker, dominant bool) (best *candidate, cues fus
 			}
 			terms[3] = arrayWeight * track.Confidence * math.Log(fit+strayFit)
 		}
-		score := talker.Prior[c.ID]
+		score := priorWeight * talker.Prior[c.ID]
 		for k, term := range terms {
 			score, means[k] = score+term, means[k]+term/float64(len(f.candidates))
 		}
