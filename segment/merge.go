@@ -18,7 +18,9 @@ const (
 	// Voices are plainly one if they lie within plainShare of the way from the same voice to different ones.
 	plainShare = 0.2
 	// Evidence from places grows only logarithmically beyond placeLimit: a track that sticks to an echo repeats its mistake.
-	placeLimit = 4.0
+	placeLimit = 2.5
+	// While more speech may come, two places are held apart by up to waitingOdds more, until waitingSeconds of each voice have been heard.
+	waitingOdds, waitingSeconds = 4.0, 8.0
 	// Each time that the floor passes between two groups at one position is worth sharedSeatOdds, since two cannot sit there.
 	sharedSeatOdds = 3.0
 	// A cluster with less than smallShare of the speech is more often an odd stretch of someone else's than a
@@ -83,7 +85,7 @@ func inBatches(singles []*group, cluster func([]*group) []*group) (groups []*gro
 func (d *diarizer) soundOdds(a, b *group) float64 {
 	odds := d.Scoring.Room.LLR(a.voice, b.voice) - breakOdds*broken(a, b)
 	if d.placed {
-		odds += placeOdds(a, b)
+		odds += d.placeOdds(a, b)
 	}
 	return odds
 }
@@ -93,7 +95,7 @@ func (d *diarizer) soundOdds(a, b *group) float64 {
 func (d *diarizer) plainly(a, b *group) float64 {
 	odds := d.Scoring.Room.Surplus(a.voice, b.voice, plainShare) - breakOdds*broken(a, b)
 	if d.placed {
-		odds += placeOdds(a, b) - caution
+		odds += d.placeOdds(a, b) - caution
 	}
 	return odds
 }
@@ -116,7 +118,7 @@ func (d *diarizer) jointOdds(groups []*group) func(a, b *group) float64 {
 		share = max(share, float64(small.frames)/float64(len(d.frames)-small.atoms[0].from))
 		slight := smallOdds * max(math.Log(smallShare/share), 0)
 		if d.placed { // a seat of their own vouches for a speaker, however little they say
-			return odds + placeOdds(large, small) + slight/2
+			return odds + d.placeOdds(large, small) + slight/2
 		}
 		return odds + slight
 	}
@@ -136,7 +138,7 @@ func broken(a, b *group) float64 {
 
 // placeOdds returns the log odds that two groups are one person, who went from
 // each of their atoms to the next, rather than two who each kept to their own.
-func placeOdds(a, b *group) float64 {
+func (d *diarizer) placeOdds(a, b *group) float64 {
 	var both place.Path
 	var last *atom
 	rest, side, odds := [2][]atom{a.atoms, b.atoms}, 0, 0.0
@@ -151,5 +153,9 @@ func placeOdds(a, b *group) float64 {
 		both.Visit(&last.start, &last.end)
 	}
 	odds += both.Evidence() - a.path.Evidence() - b.path.Evidence()
-	return math.Copysign(placeLimit*math.Log1p(math.Abs(odds)/placeLimit), odds)
+	odds = math.Copysign(placeLimit*math.Log1p(math.Abs(odds)/placeLimit), odds)
+	if odds < 0 && !d.Complete {
+		odds -= waitingOdds * max(1-min(a.voice.Seconds, b.voice.Seconds)/waitingSeconds, 0)
+	}
+	return odds
 }

@@ -69,7 +69,15 @@ func Diarize(frames []*Frame, options Options) Result {
 // cluster groups the frames by voice and place, and then, on clusters clean enough to judge it by, by the picture too.
 func (d *diarizer) cluster() []*group {
 	groups := inBatches(d.singles(d.atoms()), func(batch []*group) []*group { return merge(batch, d.plainly) })
-	groups = merge(d.resegment(groups), d.soundOdds)
+	groups = d.resegment(groups)
+	if d.placed { // the places have told these apart, so they show how alike voices are here
+		voices := make([]embedding.Voice, len(groups))
+		for i, g := range groups {
+			voices[i] = g.voice
+		}
+		d.Scoring = d.Scoring.Among(voices)
+	}
+	groups = merge(groups, d.soundOdds)
 	groups = d.resegment(groups)
 	groups = merge(groups, d.jointOdds(groups))
 	if d.Complete {

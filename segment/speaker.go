@@ -21,6 +21,8 @@ const (
 type Speaker struct {
 	// Restlessness is the probability that they next speak from somewhere else.
 	Restlessness float64
+	// Home is where they spoke most. While more speech may come, that is apart from their latest place, and may be unknown.
+	Home place.Fix
 	// Blob is where they move in the picture. While more speech may come, it is that at their latest place.
 	Blob blob.Blob
 	// Figures holds the evidence that each figure is their body.
@@ -38,8 +40,33 @@ func (d *diarizer) speaker(g *group) *Speaker {
 	}
 	g.look = d.lookAt(atoms)
 	s := d.body(g)
-	s.Restlessness = g.path.Restlessness()
+	s.Restlessness, s.Home = g.path.Restlessness(), d.home(g)
 	return s
+}
+
+// home returns the fix of g's that has most of the others near it.
+func (d *diarizer) home(g *group) (home place.Fix) {
+	const tried = 40 // fixes, evenly spread
+	var fixes []*place.Fix
+	latest := &g.atoms[len(g.atoms)-1].end
+	for _, a := range g.atoms {
+		for _, frame := range d.frames[a.from:a.to] {
+			if frame.Place.Known && (d.Complete || !place.Near(&frame.Place, latest)) {
+				fixes = append(fixes, &frame.Place)
+			}
+		}
+	}
+	fixes, best := thinned(fixes, tried), -1.0
+	for _, at := range fixes {
+		support := 0.0
+		for _, other := range fixes {
+			support += place.Between(at, other).Staying
+		}
+		if support > best {
+			home, best = *at, support
+		}
+	}
+	return home
 }
 
 // body returns a speaker with g's look. Without an array, it learns how that tells when they speak.

@@ -55,6 +55,8 @@ type note struct {
 	speaker int32
 	// The speech runs from hop first up to hop end of the frame. Both are 0 if it is only hangover.
 	first, end int8
+	// alone says that nobody spoke beside the dominant talker.
+	alone bool
 }
 
 // other is a talker beside the dominant one of a frame.
@@ -64,7 +66,7 @@ type other struct {
 }
 
 func (r *record) add(frame *segment.Frame, in *Observation, decision *Decision) {
-	n := note{speaker: int32(decision.Speaker)}
+	n := note{speaker: int32(decision.Speaker), alone: len(in.Others) == 0}
 	for i := range in.Hops {
 		if in.Fresh && in.Hops[i].Speech {
 			if n.end == 0 {
@@ -126,7 +128,7 @@ func (t *Table) Offline() (spans []Span, speakers []Speaker) {
 		if len(own) == 0 {
 			continue
 		}
-		s := Speaker{Place: r.home(spoken[label]), Blob: model.Blob.Map, Box: model.Blob.Main.Box}
+		s := Speaker{Place: model.Home, Blob: model.Blob.Map, Box: model.Blob.Main.Box}
 		for _, frame := range spoken[label] {
 			s.Voice.Add(r.frames[frame].Voice, 1)
 		}
@@ -160,34 +162,30 @@ func (r *record) beside(labels []int, spoken [][]int) [][]int {
 // spans joins one speaker's frames across short pauses, and leaves out the hangover, which only a live decision needs.
 func (r *record) spans(frames []int, speaker int, duration float64) (spans []Span) {
 	slices.Sort(frames)
+	previous := 0
 	for _, frame := range frames {
 		n, hop := r.notes[frame], r.frames[frame].Tick*spectrum.HopsPerBlock
 		if n.end == 0 {
 			continue
 		}
 		next := Span{max(float64(hop+int(n.first))*hopSeconds-onsetSeconds, 0), min(float64(hop+int(n.end))*hopSeconds+tailSeconds, duration), speaker}
-		if last := len(spans) - 1; last >= 0 && next.Start-spans[last].End <= pauseSeconds {
+		if last := len(spans) - 1; last >= 0 && next.Start-spans[last].End <= pauseSeconds && !r.taken(previous+1, frame) {
 			spans[last].End = next.End
 		} else {
 			spans = append(spans, next)
 		}
+		previous = frame
 	}
 	return slices.DeleteFunc(spans, func(s Span) bool { return s.End-s.Start < blipSeconds })
 }
 
-// home returns the fix of a speaker's frames that has most of the others near it.
-func (r *record) home(frames []int) (home place.Fix) {
-	const tried = 100 // fixes, evenly spread
-	frames = slices.DeleteFunc(slices.Clone(frames), func(frame int) bool { return !r.frames[frame].Place.Known })
-	step, best := 1+len(frames)/tried, -1.0
-	for i := 0; i < len(frames); i += step {
-		at, support := &r.frames[frames[i]].Place, 0.0
-		for j := 0; j < len(frames); j += step {
-			support += place.Between(at, &r.frames[frames[j]].Place).Staying
-		}
-		if support > best {
-			home, best = *at, support
+// taken reports whether someone had the floor to themselves for longer than a blip in the frames from up to to.
+func (r *record) taken(from, to int) bool {
+	seconds := 0.0
+	for _, n := range r.notes[min(from, to):to] {
+		if n.alone {
+			seconds += float64(n.end-n.first) * hopSeconds
 		}
 	}
-	return home
+	return seconds > blipSeconds
 }

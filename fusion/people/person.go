@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"talkerd/internal/human"
 	"talkerd/internal/speech/embedding"
 	"talkerd/segment"
 	"talkerd/segment/place"
@@ -51,8 +54,18 @@ func (p *person) restlessness() float64 {
 		return place.Roaming
 	case p.walked:
 		return 1 - followed
+	case p.figure != 0 && p.anchor.Known: // seen to be where they were
+		return place.Settled * (1 - followed)
 	}
 	return restlessness
+}
+
+// home returns a place that the person may go back to, or nil.
+func (p *person) home() *place.Fix {
+	if p.model == nil || place.Near(&p.model.Home, &p.place) {
+		return nil
+	}
+	return &p.model.Home
 }
 
 // presence returns the probability that the person is still in the room.
@@ -82,7 +95,6 @@ func (t *Table) watch(figures []Figure) {
 		t.run.inView = append(t.run.inView, figure.Figure)
 	}
 	for _, p := range t.people {
-		before := p.figure
 		if p.figure = 0; p.model == nil {
 			continue
 		}
@@ -92,12 +104,12 @@ func (t *Table) watch(figures []Figure) {
 		}
 		p.figure, p.seen, p.seenTick = id, t.clock, t.tick+1
 		at := figures[slices.IndexFunc(figures, func(f Figure) bool { return f.ID == id })].Place
-		at.Clock, at.Frames = t.clock, math.MaxInt32
+		at.Clock, at.Track, at.Frames = t.clock, int(id), math.MaxInt32
 		switch {
 		case !at.Known:
-		case !p.anchor.Known || id != before:
+		case !p.anchor.Known || int(id) != p.anchor.Track:
 			p.anchor = at
-		case p.walked || !place.Near(&p.anchor, &at):
+		case p.walked || r2.Norm(r2.Sub(at.At, p.anchor.At)) > 2*human.SamePlace: // the camera's own error is much the same in both
 			p.place, p.walked, p.displaced = at, true, false
 		default: // in their seat all along
 			p.place.Clock = t.clock

@@ -18,6 +18,8 @@ const (
 	liveShare = 0.8
 	// oddCost is the log odds against someone's sounding unlike themselves.
 	oddCost = 1.0
+	// Someone who has just been given an id keeps it unless another fits better by foundedOdds.
+	foundedOdds = 3
 	// A run is cut where a change has become as probable as cutProbability.
 	cutProbability = 0.8
 	// A known person's id is given out from the probability likely. A newcomer gets one from
@@ -39,9 +41,10 @@ type run struct {
 	before *person
 	cost   float64
 	// place is the run's fix and fixes the count of its frames with one. prior is from Table.priors, or empty if that is due.
-	place place.Fix
-	fixes int
-	prior []float64
+	place   place.Fix
+	fixes   int
+	prior   []float64
+	scoring embedding.Scoring
 	// age counts the frames since the speech last paused or moved.
 	age int
 
@@ -50,6 +53,7 @@ type run struct {
 	// whole and tail are the log weights that each spoke all the run, and that each took over at the frame in starts.
 	whole, tail, pictured, weights []float64
 	starts                         []int
+	voices                         []embedding.Voice
 	moves                          []place.Move
 	inView                         segment.Figures
 	voice, sum, head               embedding.Voice
@@ -99,6 +103,7 @@ func (t *Table) weigh() int {
 	r, count := &t.run, len(t.people)+1
 	if len(r.prior) != count {
 		r.prior = t.priors(r.prior, &r.place)
+		t.calibrate()
 	}
 	r.voice.Clear()
 	for _, frame := range r.frames {
@@ -114,7 +119,7 @@ func (t *Table) weigh() int {
 			r.whole[k] += r.cost
 		}
 		if p == r.person && r.founded { // they stand for the newcomer, and do not give way lightly
-			r.whole[k], r.whole[count-1] = r.prior[count-1]+math.Log(cutProbability/(1-cutProbability)), math.Inf(-1)
+			r.whole[k], r.whole[count-1] = r.prior[count-1]+foundedOdds, math.Inf(-1)
 		}
 	}
 	t.weighChanges(floats.MaxIdx(r.whole))
@@ -125,6 +130,17 @@ func (t *Table) weigh() int {
 	}
 	floats.Scale(1/floats.Sum(r.posterior), r.posterior)
 	return floats.MaxIdx(r.posterior)
+}
+
+// calibrate sets the run's scoring. Where places tell people apart, their voices show how alike voices are in this room.
+func (t *Table) calibrate() {
+	r := &t.run
+	if r.scoring, r.voices = t.options.Scoring, r.voices[:0]; t.options.Placed {
+		for _, p := range t.people {
+			r.voices = append(r.voices, p.voice)
+		}
+		r.scoring = r.scoring.Among(r.voices)
+	}
 }
 
 // weighChanges sets the run's tail and starts, given who is likeliest for the whole.
@@ -161,7 +177,7 @@ func (t *Table) weighChanges(holder int) {
 // match returns the LLR that some speech is in a known voice. If its owner is surely present,
 // it may be an odd stretch, in which they sound as they would in another room.
 func (t *Table) match(speech, known embedding.Voice, presence float64) float64 {
-	return max(t.options.Scoring.Room.Match(speech, known), t.options.Scoring.Enrolled.LLR(speech, known)-oddCost/presence)
+	return max(t.run.scoring.Room.Match(speech, known), t.run.scoring.Enrolled.LLR(speech, known)-oddCost/presence)
 }
 
 func filled[T any](s []T, length int, value T) []T {

@@ -38,7 +38,7 @@ func (t *Table) priors(dst []float64, at *place.Fix) []float64 {
 	elsewhere := 1/(1+taken) + vacant
 	for k, p := range t.people {
 		if at.Known && p.place.Known {
-			dst[k] *= moves[k].Density(moves[k].Leaves(p.restlessness()), elsewhere)
+			dst[k] *= moves[k].Density(moves[k].Leaves(p.restlessness()), place.Returning(p.home(), at, elsewhere))
 		} else {
 			dst[k] *= elsewhere
 		}

@@ -15,7 +15,7 @@ const (
 	vadTaps, baselineRate, mostRise = 3, 0.1, 8
 	// A hop is speech if its log odds exceed holdOdds straight after another. A silent room mostly
 	// stays silent, so the bar rises to onsetOdds over lullSeconds.
-	holdOdds, onsetOdds, lullSeconds = 0.5, 4.0, 3
+	holdOdds, onsetOdds, lullSeconds = 0.5, 3.5, 3
 )
 
 //go:embed vad.safetensors

@@ -5,8 +5,6 @@ import "math"
 const (
 	// roamerShare of people do not keep to a seat.
 	roamerShare = 0.03
-	// returnShare of a sitter's moves are back to the place before.
-	returnShare = 0.5
 	// A turn that ends several times walkMetres from its start was spoken on the move, which a sitter does with the probability walkingSitter.
 	walkMetres    = 0.15
 	walkingSitter = 0.01
@@ -25,11 +23,7 @@ type Path struct {
 func (p *Path) Visit(start, end *Fix) {
 	if p.last != nil && start.Known {
 		m := Between(p.last, start)
-		elsewhere := 1.0
-		if p.former != nil {
-			elsewhere += returnShare * (Between(p.former, start).Staying - 1)
-		}
-		p.sitting, p.roving = p.sitting+m.link(Settled, elsewhere), p.roving+m.link(Roaming, 1)
+		p.sitting, p.roving = p.sitting+m.link(Settled, Returning(p.former, start, 1)), p.roving+m.link(Roaming, 1)
 		if m.Staying < 1 {
 			p.former = p.last
 		}

@@ -23,6 +23,8 @@ const (
 	seatRange = 1.2
 	// Between two of their turns, most people only lean, by leanMetres, and shiftShare shift their chair or their feet, by shiftMetres.
 	leanMetres, shiftMetres, shiftShare = 0.1, 0.45, 0.04
+	// returnShare of moves are back to the place before.
+	returnShare = 0.5
 	// strollMetres bounds how far a walker is expected to get before they speak again.
 	strollMetres = 1.5
 	// People keep their place for meetingSeconds on average while the talk goes on, and for idleSeconds once it has stopped.
@@ -90,6 +92,14 @@ func (m Move) Leaves(restlessness float64) float64 { return 1 - (1-restlessness)
 func (m Move) Density(leaves, elsewhere float64) float64 {
 	leaves *= m.Reachable
 	return (1-m.Doubt)*((1-leaves)*m.Staying+leaves*elsewhere) + m.Doubt
+}
+
+// Returning returns the density at b of someone who has left their place, given that of anyone who has. They may go back to a former one, or nil.
+func Returning(former, b *Fix, elsewhere float64) float64 {
+	if former == nil || !former.Known {
+		return elsewhere
+	}
+	return (1-returnShare)*elsewhere + returnShare*density(former, b, leanMetres)
 }
 
 // Link returns the log of how much likelier b is if the person heard at a made it than if someone else did.

@@ -20,6 +20,28 @@ type Scoring struct {
 	Enrolled Calibration `json:"enrolled"`
 }
 
+// Among returns the scoring for a room in which some voices are probably different people's. A microphone or a family can
+// make all voices alike, and likeness then says less. It takes each voice's least like partner, which a person heard in two places does not mislead.
+func (s Scoring) Among(voices []Voice) Scoring {
+	for _, c := range []*Calibration{&s.Room, &s.Enrolled} {
+		sum, count := c.Different/2, 0.5
+		for _, a := range voices {
+			least := math.Inf(1)
+			for _, b := range voices {
+				if min(a.Seconds, b.Seconds) >= knownSeconds && &a.Sum[0] != &b.Sum[0] {
+					cosine, _ := c.similarity(a, b)
+					least = min(least, cosine)
+				}
+			}
+			if least < c.Same {
+				sum, count = sum+least, count+1
+			}
+		}
+		c.Different = min(max(c.Different, sum/count), c.Same-c.DifferentSpread)
+	}
+	return s
+}
+
 // Calibration turns the cosine similarity of two voices into an LLR.
 //
 // A share t / (t + HalfSeconds) of the embedding of t seconds is the voice,
