@@ -8,8 +8,8 @@ import (
 const (
 	// crosstalkDwell is how long, in seconds, two must talk at once before the state says so: longer than an "mm-hm" and its hangover.
 	crosstalkDwell = 1.0
-	// reply is how long, in seconds, someone must talk in the holder's pause to take the turn: longer than an "mm-hm".
-	reply = 0.6
+	// reply is how long, in seconds, someone must talk in the holder's pause to take the turn: any longer would delay every switch of a camera.
+	reply = 0.3
 	// farEndDwell is how long, in seconds, the loudspeakers must talk before the state says so.
 	farEndDwell = 0.2
 	// tick is less than any difference between media times that counts, in seconds.

@@ -19,6 +19,8 @@ type Frame struct {
 	Resumes bool
 	Voice   embedding.Voice
 	Place   place.Fix
+	// Given is the id that it was given live, or 0.
+	Given int
 	// Figures are the people in view.
 	Figures Figures
 	// Motion is the difference image, if there was a new picture.

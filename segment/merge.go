@@ -19,7 +19,7 @@ const (
 	plainShare = 0.2
 	// Evidence from places grows only logarithmically beyond placeLimit: a track that sticks to an echo repeats its mistake.
 	placeLimit = 2.5
-	// While more speech may come, two places are held apart by up to waitingOdds more, until waitingSeconds of each voice have been heard.
+	// While more speech may come, two places with two ids are held apart by up to waitingOdds more, until waitingSeconds of each voice have been heard.
 	waitingOdds, waitingSeconds = 4.0, 8.0
 	// Each time that the floor passes between two groups at one position is worth sharedSeatOdds, since two cannot sit there.
 	sharedSeatOdds = 3.0
@@ -94,8 +94,8 @@ func (d *diarizer) soundOdds(a, b *group) float64 {
 // phrase from the same microphone, and swallow the others' before they found each other, so length counts for nothing here.
 func (d *diarizer) plainly(a, b *group) float64 {
 	odds := d.Scoring.Room.Surplus(a.voice, b.voice, plainShare) - breakOdds*broken(a, b)
-	if d.placed {
-		odds += d.placeOdds(a, b) - caution
+	if d.placed { // no likeness of a phrase or two outweighs another place
+		return min(odds, caution) + d.placeOdds(a, b) - caution
 	}
 	return odds
 }
@@ -122,6 +122,12 @@ func (d *diarizer) jointOdds(groups []*group) func(a, b *group) float64 {
 		}
 		return odds + slight
 	}
+}
+
+// given returns the live id in the middle of g's longest atom.
+func (d *diarizer) given(g *group) int {
+	longest := slices.MaxFunc(g.atoms, func(a, b atom) int { return a.to - a.from - (b.to - b.from) })
+	return d.frames[(longest.from+longest.to)/2].Given
 }
 
 // broken returns the probability that a break in the talk lies between the whole of one group and the whole of the other.
@@ -154,7 +160,7 @@ func (d *diarizer) placeOdds(a, b *group) float64 {
 	}
 	odds += both.Evidence() - a.path.Evidence() - b.path.Evidence()
 	odds = math.Copysign(placeLimit*math.Log1p(math.Abs(odds)/placeLimit), odds)
-	if odds < 0 && !d.Complete {
+	if odds < 0 && !d.Complete && d.given(a) != d.given(b) {
 		odds -= waitingOdds * max(1-min(a.voice.Seconds, b.voice.Seconds)/waitingSeconds, 0)
 	}
 	return odds

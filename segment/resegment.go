@@ -11,9 +11,9 @@ import (
 
 const (
 	// placeGain is what a frame's place counts for. Its neighbours repeat it.
-	placeGain = 0.3
+	placeGain = 0.15
 	// ownShare is how far an atom vouches for its own place, against the speaker's others.
-	ownShare = 0.5
+	ownShare = 0.8
 )
 
 // resegment deals the frames out among groups afresh, along the likeliest path through their models.

@@ -34,6 +34,8 @@ type Result struct {
 	Labels []int
 	// Speakers are in the order in which they first speak.
 	Speakers []*Speaker
+	// Scoring is that of the options, adapted to how much the voices vary in these frames.
+	Scoring embedding.Scoring
 }
 
 // diarizer is one run over some frames.
@@ -52,6 +54,8 @@ func Diarize(frames []*Frame, options Options) Result {
 	for _, frame := range frames {
 		d.placed, d.voiced = d.placed || frame.Place.Known, d.voiced || frame.Voice.Seconds > 0
 	}
+	d.measureNeighbours()
+	result := Result{Scoring: d.Scoring}
 	var groups []*group
 	if options.Vajaria || !d.placed && !d.voiced { // the paper's method can do with motion alone
 		groups = d.vajaria()
@@ -59,7 +63,7 @@ func Diarize(frames []*Frame, options Options) Result {
 		groups = d.cluster()
 	}
 	slices.SortFunc(groups, func(a, b *group) int { return a.atoms[0].from - b.atoms[0].from })
-	result := Result{Labels: d.labels(groups)}
+	result.Labels = d.labels(groups)
 	for _, g := range groups {
 		result.Speakers = append(result.Speakers, d.speaker(g))
 	}
@@ -70,12 +74,8 @@ func Diarize(frames []*Frame, options Options) Result {
 func (d *diarizer) cluster() []*group {
 	groups := inBatches(d.singles(d.atoms()), func(batch []*group) []*group { return merge(batch, d.plainly) })
 	groups = d.resegment(groups)
-	if d.placed { // the places have told these apart, so they show how alike voices are here
-		voices := make([]embedding.Voice, len(groups))
-		for i, g := range groups {
-			voices[i] = g.voice
-		}
-		d.Scoring = d.Scoring.Among(voices)
+	if d.placed {
+		d.measureOthers(groups)
 	}
 	groups = merge(groups, d.soundOdds)
 	groups = d.resegment(groups)

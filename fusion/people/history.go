@@ -34,7 +34,7 @@ func (h *history) blank() *segment.Frame {
 	frame := h.spare[len(h.spare)-1]
 	h.spare = h.spare[:len(h.spare)-1]
 	frame.Voice.Clear()
-	frame.Figures, frame.MFCCs = frame.Figures[:0], frame.MFCCs[:0]
+	frame.Given, frame.Figures, frame.MFCCs = 0, frame.Figures[:0], frame.MFCCs[:0]
 	return frame
 }
 

@@ -84,6 +84,7 @@ func (t *Table) StartReclustering() *Reclustering {
 // of its frames live, or begins a row without an id. Any merges come out of the next step.
 func (t *Table) Apply(r *Reclustering) {
 	entries, labels := t.history.entries, r.result.Labels
+	t.scoring = r.result.Scoring
 	pairs := overlaps(labels, func(frame int) int { return slices.Index(t.people, entries[frame].given) + 1 })
 	owners := make([]*person, len(r.result.Speakers))
 	for label, row := range claim(pairs, len(owners)) {

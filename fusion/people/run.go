@@ -135,7 +135,7 @@ func (t *Table) weigh() int {
 // calibrate sets the run's scoring. Where places tell people apart, their voices show how alike voices are in this room.
 func (t *Table) calibrate() {
 	r := &t.run
-	if r.scoring, r.voices = t.options.Scoring, r.voices[:0]; t.options.Placed {
+	if r.scoring, r.voices = t.scoring, r.voices[:0]; t.options.Placed {
 		for _, p := range t.people {
 			r.voices = append(r.voices, p.voice)
 		}
@@ -259,6 +259,7 @@ func (t *Table) cut(at int, next *person) {
 	if p := r.person; p != nil {
 		for _, frame := range r.frames[:at] {
 			p.voice.Add(frame.Voice, 1)
+			frame.Given = p.id
 		}
 		for _, frame := range slices.Backward(r.frames[:at]) {
 			if frame.Place.Known {

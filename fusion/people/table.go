@@ -92,6 +92,8 @@ type Merge struct{ From, Into int }
 // Table follows the people of one room. It is not safe for concurrent use.
 type Table struct {
 	options Options
+	// scoring is that of the options, as the latest reclustering adapted it to the room.
+	scoring embedding.Scoring
 	people  []*person
 	run     run
 	history history
@@ -111,7 +113,7 @@ type Table struct {
 }
 
 // New returns a table with nobody in it.
-func New(options Options) *Table { return &Table{options: options} }
+func New(options Options) *Table { return &Table{options: options, scoring: options.Scoring} }
 
 // Skip lets seconds pass in which the room was neither heard nor seen.
 func (t *Table) Skip(seconds float64) {

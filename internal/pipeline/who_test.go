@@ -85,7 +85,7 @@ func TestOneMicrophoneTellsVoicesApartWithOrWithoutACamera(t *testing.T) {
 	scene := simulator.Meeting(7, 60, 3)
 	scene.Array, scene.Camera.Calibration = simulator.Single(r3.Vec{X: 3, Y: 2.7, Z: 0.8}), simulator.Uncalibrated
 	for i := range scene.People {
-		scene.People[i].Talks, scene.People[i].Voice = nil, voice.Synthetic([]int{4, 1, 2}[i])
+		scene.People[i].Talks, scene.People[i].Voice = nil, voice.Synthetic([]int{0, 3, 5}[i])
 	}
 	scene.Duration = inTurn(scene.People, 1, 4, 4, 0.3)
 	for _, cues := range []fusion.Cues{fusion.Voice, fusion.Voice | fusion.Eigenblob} {

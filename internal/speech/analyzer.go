@@ -22,6 +22,8 @@ const (
 	// leastPower keeps ratios and logarithms finite. It lies under the
 	// rounding noise of 24-bit samples.
 	leastPower, mostPower = 1e-14, 1e20
+	// While the far end speaks, sound within echoSNR decibels of the floor is what is left of its echo.
+	echoSNR = 1.5
 	// never is the time, in seconds, since something that has not happened.
 	never = 1e6
 )
@@ -85,7 +87,8 @@ func (a *Analyzer) Analyze(power, reference []float32) *Hop {
 
 // Detect finds the speech in the block whose hops Analyze has been given, and returns it. The next hop overwrites it.
 func (a *Analyzer) Detect() *Block {
-	speech := a.room.vad.detect(&a.room.bands, a.talk.background(&a.block))
+	echo := a.farEnd.vad.speaking() && !slices.ContainsFunc(a.block[:], func(hop Hop) bool { return hop.SNR > echoSNR })
+	speech := a.room.vad.detect(&a.room.bands, a.talk.background(&a.block) || echo)
 	a.talk.follow(slices.Contains(speech[:], true))
 	if a.farEnd.measured {
 		a.farEnd.vad.detect(&a.farEnd.bands, false)

@@ -62,7 +62,8 @@ class Acoustics:
 
     def room(self) -> Tensor:
         """Draw a room, for paths."""
-        return self._rooms[int(self.rng.integers(_SIZES))]
+        room: Tensor = self._rooms[self.rng.integers(_SIZES)]
+        return room
 
     def paths(self, room: Tensor, microphones: int) -> Tensor:
         """Draw a source's transfer function to each microphone."""

@@ -26,7 +26,11 @@ var (
 
 // Builtin returns the model that is built into the program: a causal time-delay
 // network on the mel bands, whose pooling is a weighted mean over hops.
-var Builtin = sync.OnceValue(func() Model { return &tdnn{nn.MustLoad(builtinWeights), MustParseScoring(builtinScoring)} })
+var Builtin = sync.OnceValue(func() Model {
+	scoring := MustParseScoring(builtinScoring)
+	scoring.Local = true
+	return &tdnn{nn.MustLoad(builtinWeights), scoring}
+})
 
 // MustParseScoring reads a calibration file that is built into the program. It panics if tools/train did not write it.
 func MustParseScoring(file []byte) (s Scoring) {

@@ -18,6 +18,29 @@ type Scoring struct {
 	Room Calibration `json:"room"`
 	// Enrolled compares speech in a room with a recording made elsewhere.
 	Enrolled Calibration `json:"enrolled"`
+	// Local says that the embeddings of neighbouring phrases share no sound, so that they can show how much a voice varies.
+	Local bool `json:"-"`
+}
+
+// HalfSecondsOf returns the HalfSeconds under which two phrases of one voice are as alike as these. It reports false if either is too short to tell.
+func (c Calibration) HalfSecondsOf(a, b Voice) (float64, bool) {
+	if min(a.Seconds, b.Seconds) < knownSeconds/2.0 {
+		return 0, false
+	}
+	c.HalfSeconds = 0
+	cosine, _ := c.similarity(a, b)
+	return math.Sqrt(a.Seconds*b.Seconds) * (c.Same/min(max(cosine, c.Same/10), c.Same*0.99) - 1), true
+}
+
+// Measured returns the scoring for a room in which so many pairs of neighbouring phrases showed a HalfSeconds.
+// Noise and lively talk raise it, and a steady voice lowers it. The calibration counts as priorPairs.
+func (s Scoring) Measured(halfSeconds float64, pairs int) Scoring {
+	const priorPairs = 4
+	if s.Local {
+		factor := math.Pow(halfSeconds/s.Room.HalfSeconds, float64(pairs)/float64(pairs+priorPairs))
+		s.Room.HalfSeconds, s.Enrolled.HalfSeconds = s.Room.HalfSeconds*factor, s.Enrolled.HalfSeconds*factor
+	}
+	return s
 }
 
 // Among returns the scoring for a room in which some voices are probably different people's. A microphone or a family can
