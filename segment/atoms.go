@@ -50,7 +50,10 @@ func (a atom) pieces(frames int) func(yield func(from, to int) bool) {
 	length := a.to - a.from
 	count := max((length+frames/2)/frames, 1)
 	return func(yield func(from, to int) bool) {
-		for i := 0; i < count && yield(a.from+i*length/count, a.from+(i+1)*length/count); i++ {
+		for i := range count {
+			if !yield(a.from+i*length/count, a.from+(i+1)*length/count) {
+				return
+			}
 		}
 	}
 }

@@ -203,12 +203,13 @@ func (t *Table) decide(best int) {
 	if best == len(t.people) {
 		enough := r.fixes >= placedFrames || r.voice.Seconds >= strangeSeconds || len(t.people) == 0 && !t.options.Placed
 		overdue := r.fixes >= settleFrames && r.posterior[best] > likely
-		if (overdue || enough && r.posterior[best] >= newcomerProbability) && r.whole[best] >= r.tail[best] {
+		switch {
+		case (overdue || enough && r.posterior[best] >= newcomerProbability) && r.whole[best] >= r.tail[best]:
 			r.person, r.founded = new(person), true
 			t.people, r.prior, r.posterior = append(t.people, r.person), append(r.prior, r.prior[best]), append(r.posterior, 0)
-		} else if best == 0 {
+		case best == 0:
 			return
-		} else {
+		default:
 			best = floats.MaxIdx(r.posterior[:best])
 		}
 	}

@@ -161,11 +161,12 @@ func (t *Table) describe(in *Observation) *segment.Frame {
 	for _, figure := range in.Figures {
 		frame.Figures = append(frame.Figures, figure.Figure)
 	}
-	if in.Motion == nil {
+	switch {
+	case in.Motion == nil:
 		frame.Motion = nil
-	} else if frame.Motion == nil {
+	case frame.Motion == nil:
 		frame.Motion = new(*in.Motion)
-	} else {
+	default:
 		*frame.Motion = *in.Motion
 	}
 	for i := range in.Hops {

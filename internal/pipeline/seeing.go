@@ -136,11 +136,11 @@ func (s *seeing) people(dst []r2.Vec) []r2.Vec {
 	return dst
 }
 
-// frame adds the talker's box to the evidence, and their position if the camera supplies it. It returns the figure that it chose, or 0.
-func (s *seeing) frame(sound *heard, talker framing.Talker, evidence *fusion.Evidence) (chosen int) {
+// frame adds the talker's box to the evidence, and their position if the camera supplies it.
+func (s *seeing) frame(sound *heard, talker framing.Talker, evidence *fusion.Evidence) {
 	s.talker, s.blob = cca.Talker{}, nil
 	if !sound.Speaking {
-		return 0
+		return
 	}
 	if !evidence.Place.Azimuth.Known { // it tells talkers apart, but may be on the wrong side of a line
 		talker.Track = nil
@@ -153,11 +153,10 @@ func (s *seeing) frame(sound *heard, talker framing.Talker, evidence *fusion.Evi
 	}
 	if s.out.Fault != "" {
 		evidence.Cues &^= fusion.VideoCues
-		return shot.Figure
+		return
 	}
 	s.talker = cca.Talker{Head: shot.Head, Body: shot.Box, Identified: talker.Speaker != 0}
 	s.blob = cmp.Or(talker.Blob, talker.Information)
-	return shot.Figure
 }
 
 // Heatmap returns where in the picture the latest frame's sound came from, or nil. Without the

@@ -7,8 +7,12 @@ import (
 	"talkerd/internal/dsp/vec"
 )
 
-// MelBands is the number of bands a hop, and Coefficients that of MFCCs, c0 included.
-const MelBands, Coefficients = 64, 20
+const (
+	// MelBands is the number of bands a hop.
+	MelBands = 64
+	// Coefficients is the number of MFCCs a hop, c0 included.
+	Coefficients = 20
+)
 
 // The networks were trained on these bands, which tools/train/features.py defines too.
 const (
