@@ -15,8 +15,12 @@ import (
 	"talkerd/internal/speech/embedding"
 )
 
-// fewestFrames is the speech that makes a speaker. Less is a cough, an "mm-hm" or an echo.
-const fewestFrames = 15
+const (
+	// fewestFrames is the speech that makes a speaker. Less is a cough, an "mm-hm" or an echo.
+	fewestFrames = 15
+	// A long recording is first diarized in parts of about partFrames.
+	partFrames = 1500
+)
 
 // Options choose the method.
 type Options struct {
@@ -72,7 +76,7 @@ func Diarize(frames []*Frame, options Options) Result {
 
 // cluster groups the frames by voice and place, and then, on clusters clean enough to judge it by, by the picture too.
 func (d *diarizer) cluster() []*group {
-	groups := inBatches(d.singles(d.atoms()), func(batch []*group) []*group { return merge(batch, d.plainly) })
+	groups := inBatches(d.firstGroups(), func(batch []*group) []*group { return merge(batch, d.plainly) })
 	groups = d.resegment(groups)
 	if d.placed {
 		d.measureOthers(groups)
@@ -84,6 +88,26 @@ func (d *diarizer) cluster() []*group {
 		groups = withoutSlight(groups)
 	}
 	return d.resegment(groups)
+}
+
+// firstGroups returns the atoms or, of a long recording, the speakers of each part of it. Someone's odd stretches
+// then go to them while they are few, and cannot gather over the hours into a speaker of their own.
+func (d *diarizer) firstGroups() (groups []*group) {
+	parts := len(d.frames) / partFrames
+	if parts < 2 || !d.Complete {
+		return d.singles(d.atoms())
+	}
+	for i := range parts {
+		from, to := i*len(d.frames)/parts, (i+1)*len(d.frames)/parts
+		part := &diarizer{Options: d.Options, frames: d.frames[from:to], placed: d.placed, voiced: d.voiced}
+		for _, g := range part.cluster() {
+			for k := range g.atoms {
+				g.atoms[k].from, g.atoms[k].to = g.atoms[k].from+from, g.atoms[k].to+from
+			}
+			groups = append(groups, g)
+		}
+	}
+	return groups
 }
 
 // withoutSlight drops the groups with too little speech, unless none has more.

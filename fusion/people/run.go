@@ -220,6 +220,11 @@ func (t *Table) decide(best int) {
 	if p.id == 0 {
 		t.issued++
 		p.id, t.arrival = t.issued, t.heard
+		for i := range t.history.entries {
+			if e := &t.history.entries[i]; e.owner == p {
+				e.given = p
+			}
+		}
 	}
 	p.heard, p.heardTick = t.clock, t.tick+1
 	t.out.Speaker, t.out.Confidence = p.id, probability
@@ -241,6 +246,7 @@ func (t *Table) assign(p *person) {
 	if r.founded && p != r.person {
 		r.person.heir, r.founded = p, false
 		t.retire(r.person)
+		r.prior = r.prior[:0]
 	}
 	r.person = p
 }

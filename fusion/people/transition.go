@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"talkerd/segment/place"
 )
 
@@ -44,6 +46,8 @@ func (t *Table) priors(dst []float64, at *place.Fix) []float64 {
 		}
 		if p.heir != nil {
 			dst[k] = 0
+		} else if p.id == 0 && p.model != nil { // a cluster that nobody has yet been heard as
+			dst[k] *= min(newcomers, 1)
 		}
 	}
 	dst = append(dst, newcomers*elsewhere)
@@ -69,7 +73,7 @@ func (t *Table) placeOthers(others []Other) {
 		if k := slices.Index(weights, slices.Max(weights)); k < len(t.people) {
 			p := t.people[k]
 			p.heard, p.heardTick = t.clock, t.tick+1
-			identity = Identity{p.id, t.name(p.voice, sure)}
+			identity = Identity{p.id, t.name(p.voice, sure/math.Exp(weights[k]-floats.LogSumExp(weights)))}
 		}
 		t.out.Others = append(t.out.Others, identity)
 	}

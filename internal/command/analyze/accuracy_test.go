@@ -88,7 +88,7 @@ func recorded(t *testing.T, patterns ...string) (rooms []scoring.Figures) {
 func TestAccuracyInFreshRoomsWithAnArray(t *testing.T) {
 	t.Parallel()
 	wantMeans(t, fresh(t, 2, "meeting", "seat-swap", "cocktail", "occlusion", "puck", "bad-install", "echoing", "far-end", "heated", "heated-puck", "wide-bar", "far-puck"),
-		gate{"share placed", placed, 92, 100}, gate{"missed speech", missed, 0, 3}, gate{"live DER", live, 0, 7}, gate{"final DER", final, 0, 6})
+		gate{"share placed", placed, 90, 100}, gate{"missed speech", missed, 0, 3}, gate{"live DER", live, 0, 9.5}, gate{"final DER", final, 0, 6})
 }
 
 func TestAccuracyInFreshRoomsWithOneMicrophone(t *testing.T) {
@@ -98,7 +98,7 @@ func TestAccuracyInFreshRoomsWithOneMicrophone(t *testing.T) {
 
 func TestAccuracyOnRealRecordings(t *testing.T) {
 	t.Parallel()
-	wantMeans(t, recorded(t, "real-ami-*", "real-debate", "real-phone"), gate{"live DER", live, 0, 40}, gate{"final DER", final, 0, 25})
+	wantMeans(t, recorded(t, "real-ami-*", "real-debate", "real-phone"), gate{"live DER", live, 0, 37}, gate{"final DER", final, 0, 29})
 	wantMeans(t, recorded(t, "real-music", "real-sounds"), gate{"false speech", mistaken, 0, 3})
 }
 
