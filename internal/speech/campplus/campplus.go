@@ -14,8 +14,8 @@ import (
 // Name is that of the model.
 const Name = "campplus"
 
-// The latest windowBlocks of speech are embedded after every stepBlocks.
-const windowBlocks, stepBlocks = 15, 5
+// The latest windowBlocks of speech are embedded after every stepBlocks. A longer window would hold two voices too often.
+const windowBlocks, stepBlocks = 10, 5
 
 //go:embed scoring.json
 var scoringFile []byte

@@ -14,9 +14,9 @@ import (
 	"talkerd/internal/speech/embedding"
 )
 
-// glide returns 1.5 s of a gliding buzz whose harmonics swell and fade, over a faint hiss.
+// glide returns a second of a gliding buzz whose harmonics swell and fade, over a faint hiss.
 func glide() []float32 {
-	samples := make([]float32, 24000)
+	samples := make([]float32, spectrum.Rate)
 	for i := range samples {
 		t, sum := float64(i)/spectrum.Rate, 0.0
 		for h := 1.0; h < 40; h++ {
