@@ -82,6 +82,9 @@ func (d *diarizer) cluster() []*group {
 		d.measureOthers(groups)
 	}
 	groups = merge(groups, d.soundOdds)
+	if !d.placed {
+		groups = merge(d.resegment(d.resegment(d.split(groups))), d.soundOdds)
+	}
 	groups = d.resegment(groups)
 	groups = merge(groups, d.jointOdds(groups))
 	if d.Complete {
