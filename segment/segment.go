@@ -82,7 +82,7 @@ func (d *diarizer) cluster() []*group {
 		d.measureOthers(groups)
 	}
 	groups = merge(groups, d.soundOdds)
-	if !d.placed {
+	if !d.placed && len(d.frames) < 2*partFrames { // in hours of speech, any voice is surely two
 		groups = merge(d.resegment(d.resegment(d.split(groups))), d.soundOdds)
 	}
 	groups = d.resegment(groups)

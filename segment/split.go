@@ -9,8 +9,8 @@ import (
 	"talkerd/segment/spectral"
 )
 
-// splitPhrases is the least speech that is tried as two people, and mostPhrases the most.
-const splitPhrases, mostPhrases = 6, 250
+// splitPhrases is the least speech that is tried as two people.
+const splitPhrases = 6
 
 // split cuts each group in two by spectral bipartition of its phrases. Merging from
 // the bottom up can join two like voices early, and nothing else would part them again.
@@ -23,7 +23,7 @@ func (d *diarizer) split(groups []*group) (halves []*group) {
 			}
 		}
 		phrases := slices.DeleteFunc(d.singles(atoms), func(p *group) bool { return p.voice.Seconds == 0 })
-		if len(phrases) < splitPhrases || len(phrases) > mostPhrases {
+		if len(phrases) < splitPhrases {
 			halves = append(halves, g)
 			continue
 		}

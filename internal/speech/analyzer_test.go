@@ -118,3 +118,20 @@ func BenchmarkAnalyze(b *testing.B) {
 	b.Run("talk", run(func(int) []float32 { return nil }))
 	b.Run("call", run(func(i int) []float32 { return reference[i][:] }))
 }
+
+func TestAQuietTalkerIsHeardStraightAfterALoudOne(t *testing.T) {
+	const loud, quiet = 0.1, 0.1 / 32 // 30 dB apart
+	hops, _ := analyze(mix(mix(hiss(1, 13, quiet/20), 1, babble(0, 6), loud), 8, babble(1, 5), quiet), nil)
+	if share := speakingShare(hops, 8.5, 13); share < 0.95 {
+		t.Errorf("speaking %.2f of the quiet turn", share)
+	}
+}
+
+func TestATalkerIsHeardAfterTheGainDrops(t *testing.T) {
+	signal := mix(mix(hiss(1, 14, 0.003), 1, babble(0, 6), 0.1), 8, babble(1, 6), 0.1)
+	vec.Scale(signal[samples(7.5):], signal[samples(7.5):], 0.01)
+	hops, _ := analyze(signal, nil)
+	if share := speakingShare(hops, 10, 14); share < 0.95 {
+		t.Errorf("speaking %.2f of the time from 2.5 s after a drop of 40 dB", share)
+	}
+}
