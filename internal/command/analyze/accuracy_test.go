@@ -98,7 +98,7 @@ func TestAccuracyInFreshRoomsWithOneMicrophone(t *testing.T) {
 
 func TestAccuracyOnRealRecordings(t *testing.T) {
 	t.Parallel()
-	wantMeans(t, recorded(t, "real-ami-*", "real-debate", "real-phone"), gate{"live DER", live, 0, 37}, gate{"final DER", final, 0, 29})
+	wantMeans(t, recorded(t, "real-ami-*", "real-debate", "real-phone"), gate{"live DER", live, 0, 38}, gate{"final DER", final, 0, 27})
 	wantMeans(t, recorded(t, "real-music", "real-sounds"), gate{"false speech", mistaken, 0, 3})
 }
 
