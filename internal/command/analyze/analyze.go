@@ -9,9 +9,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"slices"
 
-	"talkerd/array"
 	"talkerd/internal/command/voices"
 	"talkerd/internal/input/models"
 	"talkerd/internal/output/report"
@@ -120,28 +118,4 @@ func writeReport(out *folder, page *report.Report, hindsight pipeline.Hindsight)
 		return out.Explain(err)
 	}
 	return nil
-}
-
-// faultLog logs and reports each fault of the microphones or the picture, the first time it appears.
-type faultLog struct {
-	log         *slog.Logger
-	page        *report.Report
-	microphones []array.Fault
-	video       []string
-}
-
-func (f *faultLog) note(result pipeline.Result) {
-	for _, fault := range result.Faults {
-		if !slices.Contains(f.microphones, fault) {
-			f.microphones = append(f.microphones, fault)
-			text := fault.String()
-			f.log.Warn(text, "t", result.Frame.T)
-			f.page.Note(result.Frame.T, text)
-		}
-	}
-	if fault := result.VideoFault; fault != "" && !slices.Contains(f.video, fault) {
-		f.video = append(f.video, fault)
-		f.log.Warn("the picture cannot be used", "reason", fault, "t", result.Frame.T)
-		f.page.Note(result.Frame.T, "the picture cannot be used: "+fault)
-	}
 }
