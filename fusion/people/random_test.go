@@ -27,7 +27,7 @@ func TestRandomMeetings(t *testing.T) {
 }
 
 // randomMeeting plays one meeting, and returns a digest of the output.
-func randomMeeting(t *testing.T, seed uint64) uint64 {
+func randomMeeting(t *testing.T, seed uint64) uint64 { //nolint:gocognit // one loop draws the disorder and checks every invariant
 	defer func() {
 		if r := recover(); r != nil {
 			t.Errorf("panic: %v\n%s", r, debug.Stack())
