@@ -24,7 +24,7 @@ const (
 	// Each time that the floor passes between two groups at one position is worth sharedSeatOdds, since two cannot sit there.
 	sharedSeatOdds = 3.0
 	// A cluster with less than smallShare of the speech is more often an odd stretch of someone else's than a
-	// speaker, by the log odds smallOdds for each factor of e. So the count of speakers does not grow with the length.
+	// speaker, by the log odds smallOdds for each factor of e.
 	smallShare, smallOdds = 0.13, 6.0
 	// The log odds against someone's sounding unlike themselves are oddOdds times the share of all speech in which they do.
 	oddOdds = 36
@@ -70,7 +70,7 @@ func merge(groups []*group, odds func(a, b *group) float64) []*group {
 func inBatches(singles []*group, cluster func([]*group) []*group) (groups []*group) {
 	batches := (len(singles) + batchAtoms - 1) / batchAtoms
 	for batch := range slices.Chunk(singles, (len(singles)+batches-1)/batches) {
-		if first := groups == nil; first {
+		if groups == nil {
 			groups = cluster(batch)
 		} else {
 			groups = cluster(append(groups, cluster(batch)...))

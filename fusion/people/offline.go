@@ -33,7 +33,6 @@ type Span struct {
 type Speaker struct {
 	// Identity has the id that they were given live, unless they never had one of their own.
 	Identity
-	Voice embedding.Voice
 	// Place is where they spoke most.
 	Place place.Fix
 	// Blob is their eigen-blob, or nil, and Box bounds its main part.
@@ -128,11 +127,11 @@ func (t *Table) Offline() (spans []Span, speakers []Speaker) {
 		if len(own) == 0 {
 			continue
 		}
-		s := Speaker{Place: model.Home, Blob: model.Blob.Map, Box: model.Blob.Main.Box}
+		var voice embedding.Voice
 		for _, frame := range spoken[label] {
-			s.Voice.Add(r.frames[frame].Voice, 1)
+			voice.Add(r.frames[frame].Voice, 1)
 		}
-		s.Identity = Identity{ids[label], t.name(s.Voice, sure)}
+		s := Speaker{Identity: Identity{ids[label], t.name(voice, sure)}, Place: model.Home, Blob: model.Blob.Map, Box: model.Blob.Main.Box}
 		spans, speakers = append(spans, own...), append(speakers, s)
 	}
 	slices.SortStableFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })

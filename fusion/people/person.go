@@ -45,10 +45,6 @@ type person struct {
 
 // restlessness returns the probability that the person is not at their place, even if no time has passed.
 func (p *person) restlessness() float64 {
-	restlessness := place.Settled
-	if p.model != nil {
-		restlessness = p.model.Restlessness
-	}
 	switch {
 	case p.displaced:
 		return place.Roaming
@@ -56,8 +52,10 @@ func (p *person) restlessness() float64 {
 		return 1 - followed
 	case p.figure != 0 && p.anchor.Known: // seen to be where they were
 		return place.Settled * (1 - followed)
+	case p.model != nil:
+		return p.model.Restlessness
 	}
-	return restlessness
+	return place.Settled
 }
 
 // home returns a place that the person may go back to, or nil.

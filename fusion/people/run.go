@@ -260,7 +260,7 @@ func (t *Table) endRun() {
 	r.place, r.fixes, r.age, r.cost = place.Fix{}, 0, 0, segment.Paused.Cost()
 }
 
-// cut moves the run's frames before one to the history. The rest is a new run, for now next's.
+// cut moves the run's frames before one to the history. The rest is a new run, which starts as next's.
 func (t *Table) cut(at int, next *person) {
 	r := &t.run
 	if p := r.person; p != nil {

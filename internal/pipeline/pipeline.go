@@ -4,7 +4,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -68,7 +67,9 @@ type Pipeline struct {
 
 // New returns the pipeline of a room, at media time 0.
 func New(room Room, options Options) *Pipeline {
-	options.Model = cmp.Or(options.Model, embedding.Builtin())
+	if options.Model == nil {
+		options.Model = embedding.Builtin()
+	}
 	return &Pipeline{
 		hearing: newHearing(room),
 		seeing:  newSeeing(room),

@@ -8,11 +8,10 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"talkerd/internal/input/media"
-	"talkerd/internal/rig/simulator"
+	"talkerd/internal/input/pcm"
 )
 
 // Clips returns the sound of each file in a folder of speech, or none if dir is empty.
@@ -51,7 +50,7 @@ func decode(ctx context.Context, path string) ([]float32, error) {
 		return nil, err
 	}
 	defer sound.Close()
-	block := slices.Collect(slices.Chunk(make([]float32, sound.Channels()*simulator.BlockSize), simulator.BlockSize))
+	block := pcm.NewBlock(sound.Channels())
 	var clip []float32
 	for {
 		if err := sound.Read(block); errors.Is(err, io.EOF) {
